@@ -1,0 +1,52 @@
+AC_INIT([Halyard], [0.1.0], [], [halyard])
+AC_CONFIG_AUX_DIR([config])
+AC_CONFIG_MACRO_DIRS([config])
+AC_CONFIG_SRCDIR([runtime/error.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar serial-tests no-define -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([disable-static pic-only])
+AM_PATH_PYTHON([3.9], [], [:])
+AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [false])
+
+AC_LANG([C++])
+CXX_STANDARD=-std=c++20
+AC_SUBST([CXX_STANDARD])
+AC_MSG_CHECKING([whether $CXX supports C++20])
+saved_CXXFLAGS=$CXXFLAGS
+CXXFLAGS="$CXX_STANDARD $CXXFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <span>]], [[std::span<int> empty; return empty.size();]])],
+                  [AC_MSG_RESULT([yes])],
+                  [AC_MSG_ERROR([Halyard needs a C++20 compiler, such as g++ 12 or clang 14])])
+CXXFLAGS=$saved_CXXFLAGS
+
+PKG_CHECK_MODULES([PMIX], [pmix >= 4.2])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
+PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1 libevent_pthreads])
+dnl These two are used as headers only, so that they cannot clash with an application's copies.
+PKG_CHECK_MODULES([FMT], [fmt >= 9])
+PKG_CHECK_MODULES([JSON], [nlohmann_json >= 3.10])
+PKG_CHECK_MODULES([GTEST], [gtest >= 1.11], [have_gtest=yes], [have_gtest=no])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])], [], [enable_werror=no])
+WARNINGS="-Wall -Wextra"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([
+
+  Halyard $PACKAGE_VERSION
+    prefix       $prefix
+    compiler     $CXX $CXXFLAGS
+    PMIx         $($PKG_CONFIG --modversion pmix)
+    hwloc        $($PKG_CONFIG --modversion hwloc)
+    transports   self sm
+    GoogleTest   $have_gtest (needed by make check)
+])

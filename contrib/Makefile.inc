@@ -1,0 +1,1 @@
+include contrib/bench/Makefile.inc

@@ -1,0 +1,1 @@
+include launcher/info/Makefile.inc

@@ -1,0 +1,12 @@
+noinst_LTLIBRARIES += runtime/libruntime.la
+runtime_libruntime_la_SOURCES = \
+  runtime/bytes.h \
+  runtime/error.cc runtime/error.h \
+  runtime/function_ref.h \
+  runtime/owned.h \
+  runtime/text.cc runtime/text.h
+runtime_libruntime_la_LIBADD =
+
+include runtime/modex/Makefile.inc
+include runtime/param/Makefile.inc
+include runtime/wait/Makefile.inc

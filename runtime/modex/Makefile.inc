@@ -1,0 +1,1 @@
+runtime_libruntime_la_SOURCES += runtime/modex/modex.h

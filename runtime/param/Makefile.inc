@@ -1,0 +1,1 @@
+runtime_libruntime_la_SOURCES += runtime/param/param.h
