@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/param/settings.h"
+
+namespace halyard {
+
+/// Where the administrator's files are, as given to configure.
+extern const char* const configured_sysconfdir;
+
+struct ParameterFile {
+  /// Last line first, since that one wins.
+  std::vector<Setting> settings;
+  /// A tune file's `-x` items.
+  std::vector<std::string> exports;
+};
+
+/// Reads lines of `name = value`, and of `--mca name value` items. Only a tune file may hold `-x` items.
+ParameterFile read_parameter_file(const std::string& path, Source source);
+
+/// Throws unless the name has only letters, digits and underscores, as it must to travel in the environment.
+void check_parameter_name(std::string_view name);
+
+}  // namespace halyard
