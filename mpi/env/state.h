@@ -1,0 +1,27 @@
+#pragma once
+
+#include <atomic>
+#include <string_view>
+
+#include "runtime/modex/modex.h"
+
+namespace halyard::mpi {
+
+enum class Phase { not_started, running, finalized };
+
+inline constinit std::atomic<Phase> phase = Phase::not_started;
+
+[[noreturn, gnu::cold]] void throw_not_running();
+
+inline void require_running() {
+  if (phase.load(std::memory_order_relaxed) != Phase::running) [[unlikely]]
+    throw_not_running();
+}
+
+/// Null unless MPI is running.
+const JobInfo* current_job();
+
+/// Ends the job with one message, which is given the rank and host. Works in any phase.
+[[noreturn]] void abort_job(int status, std::string_view message);
+
+}  // namespace halyard::mpi

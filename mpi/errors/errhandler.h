@@ -1,0 +1,15 @@
+#pragma once
+
+#include <exception>
+
+#include "mpi/api/types.h"
+
+namespace halyard::mpi {
+
+class Errhandler : public Object {};
+
+/// Hands a failure of `function` to the error handler of the communicator that the failure names, else of `comm`, else
+/// (if that is no communicator) of MPI_COMM_SELF. Returns the error code for the application, if the handler returns.
+[[gnu::cold]] int report_failure(const std::exception& failure, const char* function, MPI_Comm comm) noexcept;
+
+}  // namespace halyard::mpi

@@ -1,0 +1,1 @@
+transport_libtransport_la_SOURCES += transport/layout/buffer.h
