@@ -1,0 +1,69 @@
+"""The MPIs under test: how to compile for each, and how to launch with it."""
+
+import os
+import shutil
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+HALYARD = "halyard"
+
+
+@dataclass(frozen=True)
+class Mpi:
+    name: str
+    title: str
+    # Set-ups that differ only in their options share one build.
+    build: str
+    compiler: list[str]
+    launcher: list[str]
+    libraries: list[str] = field(default_factory=list)
+    # Added to the launcher's options when there are more ranks than cores.
+    crowded_options: list[str] = field(default_factory=list)
+    environment: dict[str, str] = field(default_factory=dict)
+    # Files besides the sources that the build needs, and that make it out of date when they change.
+    headers: list[Path] = field(default_factory=list)
+
+    def installed(self) -> bool:
+        programs = (self.compiler[0], self.launcher[0])
+        return all(map(shutil.which, programs)) and all(header.exists() for header in self.headers)
+
+    def launch_command(self, ranks: int) -> list[str]:
+        return [*self.launcher, *(self.crowded_options if ranks > 2 else []), "-n", str(ranks)]
+
+
+def _open_mpi(name: str, title: str, compiler: str, launcher: str) -> Mpi:
+    # Two slots tell it that a larger job is crowded, so that it yields, whatever the size of the machine.
+    return Mpi(name, title, name, [compiler], [launcher, "--allow-run-as-root"],
+               crowded_options=["--host", "localhost:2", "--oversubscribe", "--bind-to", "none"],
+               environment={"OMPI_CXX": "g++"})
+
+
+def _mpich(name: str, title: str, compiler: str, launcher: str, *libraries: str) -> Mpi:
+    return Mpi(name, title, name, [compiler], [launcher, "-bind-to", "core"], libraries=list(libraries),
+               environment={"MPICH_CXX": "g++"})
+
+
+def _intel(root: Path, mpich: Path) -> Mpi:
+    """Intel's run-time package has no headers. It shares MPICH's ABI, so MPICH's serve."""
+    return Mpi("intel", "Intel MPI", "intel", ["g++", f"-I{mpich}/include"], [f"{root}/bin/mpiexec.hydra"],
+               libraries=[f"{root}/lib/libmpi.so.12", f"-Wl,-rpath,{root}/lib"],
+               environment={"I_MPI_ROOT": str(root), "I_MPI_FABRICS": "shm"},
+               headers=[mpich / "include/mpi.h"])
+
+
+def known_mpis(halyard: Path) -> list[Mpi]:
+    """Halyard, then the peers where install-peers puts them."""
+    peers = Path(os.environ.get("HALYARD_PEERS") or Path.home() / ".cache/halyard-peers").absolute()
+    open_mpi = _open_mpi("ompi5", "Open MPI 5", f"{peers}/openmpi/bin/mpicxx", f"{peers}/openmpi/bin/mpirun")
+    ucx = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any".split()
+    return [
+        Mpi(HALYARD, "Halyard", HALYARD, [f"{halyard}/bin/mpicxx"], [f"{halyard}/bin/mpirun"],
+            headers=[halyard / "include/mpi.h"]),
+        open_mpi,
+        replace(open_mpi, name="ompi5-ucx", title="Open MPI 5 + UCX", launcher=open_mpi.launcher + ucx),
+        _open_mpi("ompi4", "Open MPI 4", "mpicxx.openmpi", "mpirun.openmpi"),
+        _mpich("mpich5", "MPICH 5", f"{peers}/mpich/bin/mpicxx", f"{peers}/mpich/bin/mpiexec",
+               f"-Wl,-rpath,{peers}/mpich/lib"),
+        _mpich("mpich4", "MPICH 4", "mpicxx.mpich", "mpiexec.mpich"),
+        _intel(peers / "intel", peers / "mpich"),
+    ]
