@@ -4,7 +4,7 @@
 
 #include "rmaps/placement.h"
 
-// Each function returns whole lines.
+// Placements as text. Each of the four reports is whole lines.
 namespace halyard::rmaps {
 
 /// --report-bindings: one line for each rank.
@@ -18,5 +18,8 @@ std::string allocation_text(const Placement& placement);
 
 /// --display map:json: one object for each rank.
 std::string map_json(const Placement& placement);
+
+/// The binding to some positions in `Topology::threads`, ascending.
+Binding describe_binding(const Topology& topology, const std::vector<int>& threads);
 
 }  // namespace halyard::rmaps

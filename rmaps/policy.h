@@ -30,6 +30,8 @@ struct MapPolicy {
   bool ordered = false;
   bool no_local = false;
   std::optional<bool> oversubscribe;
+  /// Whether jobs that this one spawns take over its policy.
+  bool inherit = false;
   /// What counts as a CPU: `core` or `hwthread`.
   std::optional<Level> cpu;
   /// The CPUs that the job may use; empty for all.

@@ -54,6 +54,8 @@ struct Request {
   /// By rank.
   std::vector<Pin> pins;
   std::vector<std::vector<CpuChoice>> cpu_choices;
+  /// What a host whose slots are not given has one slot for.
+  Level slot_unit = Level::core;
   /// OMP_NUM_THREADS, or 0.
   int threads_per_rank = 0;
   /// False for a job on this host alone that names no host.
