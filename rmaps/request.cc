@@ -198,12 +198,7 @@ std::vector<App> read_counts(const std::vector<AppOptions>& given) {
 
 }  // namespace
 
-TopologyDetail Request::detail() const {
-  if (map.by == By::dist) return TopologyDetail::devices;
-  const auto is_cache = [](Level level) { return level > Level::core && level < Level::numa; };
-  const bool caches = is_cache(map.level) || is_cache(bind.level) || is_cache(rank.level.value_or(Level::core));
-  return caches ? TopologyDetail::caches : TopologyDetail::cores;
-}
+TopologyDetail Request::detail() const { return map.by == By::dist ? TopologyDetail::devices : TopologyDetail::cpus; }
 
 Request make_request(const Options& options) {
   Request request;

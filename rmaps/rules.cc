@@ -13,9 +13,9 @@ using To = BindPolicy::To;
 using RankBy = RankPolicy::By;
 
 Level cpu_level(const Request& request) {
-  const bool maps_threads = request.map.level == Level::hwthread;
-  const bool binds_threads = request.bind.to == To::object && request.bind.level == Level::hwthread;
-  return maps_threads || binds_threads ? Level::hwthread : request.map.cpu.value_or(Level::core);
+  const BindPolicy& bind = request.bind;
+  if (bind.to == To::object && (bind.level == Level::hwthread || request.map.cpus_per_rank > 1)) return bind.level;
+  return request.map.level == Level::hwthread ? Level::hwthread : request.map.cpu.value_or(Level::core);
 }
 
 std::string mapping_text(const MapPolicy& map) {

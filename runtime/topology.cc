@@ -46,7 +46,6 @@ Hwloc discover(TopologyDetail detail) {
 
   // That component runs on every CPU in turn, to learn nothing that sysfs does not tell.
   hwloc_topology_set_components(raw, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-  if (detail == TopologyDetail::cores) hwloc_topology_set_cache_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_NONE);
   if (detail == TopologyDetail::devices) hwloc_topology_set_io_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
   if (hwloc_topology_load(raw) != 0) throw system_error(action);
   return hwloc;

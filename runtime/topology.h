@@ -45,8 +45,8 @@ struct Topology {
   std::span<const ThreadRange> objects(Level level) const { return levels[static_cast<int>(level)]; }
 };
 
-/// Each step reads more of sysfs, and includes those before it.
-enum class TopologyDetail { cores, caches, devices };
+/// Finding devices as well as CPUs takes several times as long.
+enum class TopologyDetail { cpus, devices };
 
 /// This host, inside the inherited affinity; or what HWLOC_XMLFILE or HWLOC_SYNTHETIC describes, whole. It changes the
 /// environment for a moment, so call it before starting threads.
