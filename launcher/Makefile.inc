@@ -1,1 +1,57 @@
+noinst_LTLIBRARIES += launcher/libcommon.la launcher/liblauncher.la
+
+# What mpirun and the compiler wrappers share.
+launcher_libcommon_la_SOURCES = \
+  launcher/command.cc launcher/command.h \
+  launcher/installation.cc launcher/installation.h
+nodist_launcher_libcommon_la_SOURCES = launcher/configured.cc
+CLEANFILES += launcher/configured.cc
+launcher/configured.cc: config.status
+	$(AM_V_GEN)$(MKDIR_P) launcher && printf '%s\n' '#include "launcher/installation.h"' \
+	  'const halyard::launcher::Configured halyard::launcher::configured{' \
+	  '"$(VERSION)", "$(bindir)", "$(includedir)", "$(libdir)", R"($(CC))", R"($(CXX))"};' >$@
+
+# host/ runs one host's ranks, job/ decides for the job, and mpirun/ turns a command line into one.
+launcher_liblauncher_la_SOURCES = \
+  launcher/event_loop.cc launcher/event_loop.h \
+  launcher/signals.cc launcher/signals.h \
+  launcher/host/environment.cc launcher/host/environment.h \
+  launcher/host/events.h \
+  launcher/host/executable.cc launcher/host/executable.h \
+  launcher/host/host.cc launcher/host/host.h \
+  launcher/host/line_buffer.h \
+  launcher/host/pipes.cc launcher/host/pipes.h \
+  launcher/host/plan.h \
+  launcher/host/pmix_server.cc launcher/host/pmix_server.h \
+  launcher/host/process.cc launcher/host/process.h \
+  launcher/job/input.cc launcher/job/input.h \
+  launcher/job/job.cc launcher/job/job.h \
+  launcher/job/line_format.cc launcher/job/line_format.h \
+  launcher/job/output.cc launcher/job/output.h \
+  launcher/job/referee.cc launcher/job/referee.h \
+  launcher/job/writer.cc launcher/job/writer.h \
+  launcher/mpirun/command_line.cc launcher/mpirun/command_line.h \
+  launcher/mpirun/help.cc \
+  launcher/mpirun/invocation.h \
+  launcher/mpirun/option_values.cc launcher/mpirun/option_values.h \
+  launcher/mpirun/options.cc launcher/mpirun/options.h \
+  launcher/mpirun/planning.cc launcher/mpirun/planning.h \
+  launcher/mpirun/report.cc launcher/mpirun/report.h
+launcher_liblauncher_la_LIBADD = $(LIBEVENT_LIBS) $(HWLOC_LIBS)
+LAUNCHER_LIBS = launcher/liblauncher.la launcher/libcommon.la rmaps/librmaps.la runtime/libruntime.la
+
+bin_PROGRAMS += launcher/mpirun/mpirun launcher/wrapper/mpicc
+launcher_mpirun_mpirun_SOURCES = launcher/mpirun/main.cc
+launcher_mpirun_mpirun_LDADD = $(LAUNCHER_LIBS)
+launcher_wrapper_mpicc_SOURCES = launcher/wrapper/main.cc
+launcher_wrapper_mpicc_LDADD = launcher/libcommon.la runtime/libruntime.la
+
+CXX_WRAPPERS = mpicxx mpic++ mpiCC
+INSTALL_HOOKS += install-launcher-links
+UNINSTALL_HOOKS += uninstall-launcher-links
+install-launcher-links: uninstall-launcher-links
+	cd '$(DESTDIR)$(bindir)' && $(LN_S) mpirun mpiexec && for name in $(CXX_WRAPPERS); do $(LN_S) mpicc $$name; done
+uninstall-launcher-links:
+	for name in mpiexec $(CXX_WRAPPERS); do rm -f '$(DESTDIR)$(bindir)'/$$name; done
+
 include launcher/info/Makefile.inc

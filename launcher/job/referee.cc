@@ -1,0 +1,99 @@
+#include "launcher/job/referee.h"
+
+#include <array>
+#include <csignal>
+
+#include "launcher/signals.h"
+#include "runtime/modex/support.h"
+#include "runtime/text.h"
+
+namespace halyard::launcher {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Programs often print a usage message on rank 0 and then fail on every rank.
+constexpr auto settle_time = 25ms;
+/// After MPI_Finalize the others are normally on their way out, with results still to write.
+constexpr auto settle_time_after_finalize = 500ms;
+
+/// "0-3, 8"
+std::string describe_ranks(const std::vector<std::size_t>& ranks) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
+    while (last + 1 < ranks.size() && ranks[last + 1] == ranks[last] + 1) ++last;
+    text += format("{}{}", first > 0 ? ", " : "", ranks[first]);
+    if (last > first) text += format("-{}", ranks[last]);
+  }
+  return text;
+}
+
+}  // namespace
+
+Referee::Referee(std::vector<std::string> host_names, const std::vector<int>& hosts)
+    : host_names_(std::move(host_names)) {
+  ranks_.reserve(hosts.size());
+  for (const int host : hosts) ranks_.push_back({.host = host});
+}
+
+void Referee::started(int rank, int process_id) { ranks_[rank].process_id = process_id; }
+
+std::optional<Failure> Referee::connected(int rank) {
+  ranks_[rank].stage = Stage::in_mpi;
+  if (!first_connected_) first_connected_ = rank;
+  return check_for_absentee();
+}
+
+void Referee::finalized(int rank) { ranks_[rank].stage = Stage::finalized; }
+
+Failure Referee::aborted(int rank, int code, const std::string& message) const {
+  const int status = abort_status(code);
+  std::string text = format("{} aborted the job with status {}", name(rank), status);
+  if (!message.empty()) text += "\n  " + message;
+  return {status, text, settle_time};
+}
+
+std::optional<Failure> Referee::exited(int rank, Exit exit) {
+  const Stage stage = std::exchange(ranks_[rank].stage, Stage::exited);
+  if (exit.by_signal) {
+    const char* hint = exit.code == SIGKILL ? "\n  the kernel sends that signal when memory runs out" : "";
+    return Failure{128 + exit.code, format("{} was killed by {}{}", name(rank), describe_signal(exit.code), hint)};
+  }
+  if (exit.code != 0) {
+    return Failure{exit.code, format("{} exited with status {}", name(rank), exit.code),
+                   stage == Stage::finalized ? settle_time_after_finalize : settle_time};
+  }
+  if (stage == Stage::in_mpi) {
+    return Failure{1, format("{} exited without calling MPI_Finalize", name(rank)), settle_time};
+  }
+  if (stage == Stage::before_init && !first_absentee_) first_absentee_ = rank;
+  return check_for_absentee();
+}
+
+std::string Referee::describe_stages() const {
+  constexpr std::array descriptions{"running, before MPI_Init", "running, between MPI_Init and MPI_Finalize",
+                                    "running, after MPI_Finalize", "exited"};
+  std::array<std::vector<std::size_t>, descriptions.size()> groups;
+  for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+    groups.at(static_cast<std::size_t>(ranks_[rank].stage)).push_back(rank);
+  }
+  std::string text;
+  for (std::size_t stage = 0; stage < groups.size(); ++stage) {
+    const std::vector<std::size_t>& ranks = groups[stage];
+    if (ranks.empty()) continue;
+    text += format("\n  rank{} {}: {}", ranks.size() > 1 ? "s" : "", describe_ranks(ranks), descriptions[stage]);
+  }
+  return text;
+}
+
+std::string Referee::name(int rank) const {
+  return format("rank {} on {} (pid {})", rank, host_of(rank), process_of(rank));
+}
+
+std::optional<Failure> Referee::check_for_absentee() const {
+  if (!first_absentee_ || !first_connected_) return std::nullopt;
+  return Failure{1, format("{} exited without calling MPI_Init, in which rank {} waits for it", name(*first_absentee_),
+                           *first_connected_)};
+}
+
+}  // namespace halyard::launcher

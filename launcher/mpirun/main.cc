@@ -1,0 +1,92 @@
+// mpirun, also installed as mpiexec.
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "launcher/installation.h"
+#include "launcher/job/job.h"
+#include "launcher/mpirun/command_line.h"
+#include "launcher/mpirun/option_values.h"
+#include "launcher/mpirun/options.h"
+#include "launcher/mpirun/planning.h"
+#include "launcher/mpirun/report.h"
+#include "runtime/error.h"
+#include "runtime/param/files.h"
+#include "runtime/param/settings.h"
+#include "runtime/words.h"
+
+namespace halyard::launcher {
+namespace {
+
+using Purpose = Invocation::Purpose;
+
+/// If a standard stream was closed, the next descriptor opened would stand in for it.
+void fill_standard_streams() {
+  for (int stream = 0; stream < 3; ++stream) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+  }
+}
+
+void apply_settings(Invocation& invocation) {
+  for (const auto& [name, value] : invocation.parameters) set_from_command_line(name, value);
+  for (const std::string& files : invocation.tune_files) {
+    const Words exports = read_tune_files(files);
+    invocation.exports.insert(invocation.exports.begin(), exports.begin(), exports.end());
+  }
+  for (const std::string& warning : check_settings()) warn(warning);
+
+  for (const auto& [name, value] : invocation.pmix_parameters) {
+    check_parameter_name(name);
+    invocation.exports.push_back("PMIX_MCA_" + name);
+    ::setenv(invocation.exports.back().c_str(), value.c_str(), 1);
+  }
+  if (const char* limit = std::getenv("MPIEXEC_TIMEOUT"); limit != nullptr && *limit != 0 && !invocation.job.timeout) {
+    try {
+      invocation.job.timeout = parse_timeout(limit);
+    } catch (const Error& error) {
+      throw Error("MPIEXEC_TIMEOUT: {}", error.what());
+    }
+  }
+}
+
+void advise_on_crowding(int ranks) {
+  if (ranks <= usable_threads() || ::isatty(STDERR_FILENO) == 0) return;
+  std::fprintf(stderr, "%s: note: %d ranks share %s, so timings will not be typical\n", program_invocation_short_name,
+               ranks, plural(usable_threads(), "CPU").c_str());
+}
+
+int run(Invocation invocation) {
+  if (invocation.purpose == Purpose::help || invocation.purpose == Purpose::version) {
+    print(invocation.purpose == Purpose::help
+              ? help_text()
+              : format("{} (Halyard) {}\n", program_invocation_short_name, configured.version));
+    return 0;
+  }
+  apply_settings(invocation);
+  const rmaps::Placement placement = place_ranks(invocation);
+  if (invocation.purpose == Purpose::place_only && !invocation.displays.any()) invocation.displays.map = true;
+  display(invocation.displays, placement);
+  if (!invocation.report_pid.empty()) report_process_id(invocation.report_pid);
+  if (invocation.purpose == Purpose::place_only) return 0;
+
+  HostPlan plan = plan_this_host(invocation, placement);
+  if (!invocation.job.quiet) advise_on_crowding(plan.job_size);
+  return run_job(std::move(plan), invocation.job);
+}
+
+}  // namespace
+}  // namespace halyard::launcher
+
+int main(int count, char** words) {
+  using namespace halyard::launcher;
+  try {
+    fill_standard_streams();
+    return run(parse_command_line({words + 1, words + count}));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: %s\n", program_invocation_short_name, error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,131 @@
+#include "runtime/modex/pmix_client.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/error.h"
+#include "runtime/modex/pmix_support.h"
+#include "runtime/modex/support.h"
+
+namespace halyard {
+namespace {
+
+void release_value(pmix_value_t* value) {
+  PMIx_Value_destruct(value);
+  std::free(value);
+}
+using Value = Owned<pmix_value_t, release_value>;
+
+/// FNV-1a, which comes out the same on every host.
+std::uint32_t job_number(std::string_view pmix_namespace) {
+  std::uint32_t hash = 2166136261U;
+  for (const char letter : pmix_namespace) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
+  return hash;
+}
+
+std::vector<int> parse_ranks(std::string_view list) {
+  std::vector<int> ranks;
+  const char* const end = list.data() + list.size();
+  for (const char* next = list.data(); next < end; ++next) {
+    const auto [stop, problem] = std::from_chars(next, end, ranks.emplace_back());
+    if (problem != std::errc{}) throw Error("the launcher's list of this host's ranks is malformed: '{}'", list);
+    next = stop;
+  }
+  std::sort(ranks.begin(), ranks.end());
+  return ranks;
+}
+
+class PmixClient final : public Modex {
+ public:
+  PmixClient() {
+    pmix_proc_t self{};
+    pmix::check(PMIx_Init(&self, nullptr, 0), "reach the launcher that PMIX_NAMESPACE in the environment stands for");
+    namespace_ = self.nspace;
+    job_.self = {.job = job_number(namespace_), .rank = self.rank};
+    describe_job();
+  }
+
+  const JobInfo& job() const override { return job_; }
+
+  void put(std::string_view key, Bytes value) override {
+    pmix_value_t blob{};
+    blob.type = PMIX_BYTE_OBJECT;
+    blob.data.bo = {.bytes = const_cast<char*>(reinterpret_cast<const char*>(value.data())), .size = value.size()};
+    pmix::check(PMIx_Put(PMIX_GLOBAL, std::string(key).c_str(), &blob), "publish this rank's endpoint data");
+  }
+
+  void exchange() override {
+    pmix::check(PMIx_Commit(), "send this rank's endpoint data to the launcher");
+    pmix::Attributes collect;
+    collect.add_flag(PMIX_COLLECT_DATA);
+    const pmix_status_t status = PMIx_Fence(nullptr, 0, collect.data(), collect.size());
+    // A fence breaks because another rank has died. The launcher is about to name that one and end this one, which
+    // must not get in first with a report of its own.
+    if (status != PMIX_SUCCESS) ::sleep(1);
+    pmix::check(status, "exchange endpoint data with the other ranks");
+  }
+
+  std::optional<std::vector<std::byte>> get(ProcessName process, std::string_view key) override {
+    if (process.job != job_.self.job) return std::nullopt;
+    // Unless told to answer at once, a server waits two seconds for a missing key to turn up.
+    const Value value = look_up(process.rank, std::string(key).c_str(), PMIX_IMMEDIATE);
+    if (!value || value->type != PMIX_BYTE_OBJECT) return std::nullopt;
+    const auto* bytes = reinterpret_cast<const std::byte*>(value->data.bo.bytes);
+    return std::vector(bytes, bytes + value->data.bo.size);
+  }
+
+  void finish() override { pmix::check(PMIx_Finalize(nullptr, 0), "take leave of the launcher"); }
+
+  void abort(int status, std::string_view message) override {
+    std::fflush(nullptr);
+    const std::string text(message);
+    const bool reported = PMIx_Abort(abort_status(status), text.c_str(), nullptr, 0) == PMIX_SUCCESS;
+    if (!reported) ::dprintf(STDERR_FILENO, "%s\n", text.c_str());
+    ::_exit(abort_status(status));
+  }
+
+ private:
+  /// Null if there is no such value. `reach` says how far to look: PMIX_OPTIONAL, only in this process.
+  Value look_up(pmix_rank_t rank, const char* key, const char* reach = PMIX_OPTIONAL) const {
+    const pmix_proc_t owner = pmix::process(namespace_, rank);
+    pmix::Attributes directives;
+    directives.add_flag(reach);
+    pmix_value_t* value = nullptr;
+    const pmix_status_t status = PMIx_Get(&owner, key, directives.data(), directives.size(), &value);
+    if (status != PMIX_ERR_NOT_FOUND) pmix::check(status, format("get '{}' from the launcher", key));
+    return Value(value);
+  }
+
+  std::optional<int> number(pmix_rank_t rank, const char* key) const {
+    const Value value = look_up(rank, key);
+    if (value && value->type == PMIX_UINT32) return static_cast<int>(value->data.uint32);
+    if (value && value->type == PMIX_INT) return value->data.integer;  // Slurm's type for PMIX_APPNUM
+    return std::nullopt;
+  }
+
+  void describe_job() {
+    const std::optional<int> size = number(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE);
+    const Value neighbours = look_up(PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS);
+    if (!size || !neighbours || neighbours->type != PMIX_STRING) {
+      throw Error("the launcher of job {} does not say which ranks it has", namespace_);
+    }
+    job_.size = *size;
+    job_.universe_size = number(PMIX_RANK_WILDCARD, PMIX_UNIV_SIZE).value_or(*size);
+    job_.app_number = number(job_.self.rank, PMIX_APPNUM).value_or(0);
+    job_.local_ranks = parse_ranks(neighbours->data.string);
+    job_.host_name = this_host_name();
+  }
+
+  std::string namespace_;
+  JobInfo job_;
+};
+
+}  // namespace
+
+std::unique_ptr<Modex> connect_to_pmix() { return std::make_unique<PmixClient>(); }
+
+}  // namespace halyard
