@@ -34,6 +34,8 @@ class HandleTable {
 
   void* find(const void* handle) const { return index_of(handle) < size_ ? slots_[index_of(handle)] : nullptr; }
   void set(std::uint32_t index, void* object);
+  /// Makes every handle invalid for good. The objects may still be removed.
+  void close() { size_ = 0; }
   std::uint32_t add(void* object) {
     if (vacant_count_ == 0) [[unlikely]]
       grow();

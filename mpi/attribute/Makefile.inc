@@ -1,0 +1,3 @@
+mpi_libcore_la_SOURCES += \
+  mpi/attribute/attributes.cc mpi/attribute/attributes.h \
+  mpi/attribute/comm_attributes.cc

@@ -1,0 +1,3 @@
+mpi_libcore_la_SOURCES += \
+  mpi/comm/comm.cc mpi/comm/comm.h \
+  mpi/comm/inline.h

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <climits>
+
+#include "mpi/comm/comm.h"
+
+namespace halyard::mpi::coll {
+
+/// Another rank in one collective call: how to send to it, and what its messages look like.
+struct Partner {
+  pml::Address address;
+  pml::Pattern pattern;
+};
+
+/// The ranks that an algorithm runs among, numbered from 0, and the tag of one call.
+class Team {
+ public:
+  /// For the communicator's next collective. On an intercommunicator it is the remote group.
+  Team(Comm& comm, Form form)
+      : comm_(&comm), side_(&comm.peers()), rank_(comm.rank()), size_(comm.peer_count()), tag_(next_tag(comm, form)) {}
+
+  /// Some ranks of a communicator, under a tag of the application's. This process is number `rank` of them.
+  Team(Comm& comm, std::span<const int> members, int rank, int tag)
+      : comm_(&comm),
+        side_(&comm.peers()),
+        members_(members.data()),
+        rank_(rank),
+        size_(static_cast<int>(members.size())),
+        tag_(tag) {}
+
+  Comm& comm() const { return *comm_; }
+  /// This process's rank; in its own group, if the team is remote.
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_remote() const { return comm_->is_inter() && side_ == &comm_->peers(); }
+
+  /// This process's own group, for the same call as a remote team.
+  Team local() const {
+    Team team = *this;
+    team.side_ = &comm_->local();
+    team.size_ = comm_->size();
+    team.tag_ |= local_bit;
+    return team;
+  }
+
+  Partner operator[](int rank) const {
+    const int member = members_ == nullptr ? rank : members_[rank];
+    return {side_->address(member, comm_->rank(), tag_, pml::Lane::collective), {member, tag_}};
+  }
+
+  /// The rank `distance` places after or before `rank`, round the ring. `distance` is at most the size.
+  int after(int rank, int distance) const {
+    return distance < size_ - rank ? rank + distance : distance - (size_ - rank);
+  }
+  int before(int rank, int distance) const { return after(rank, size_ - distance); }
+
+ private:
+  /// Both groups of an intercommunicator have a rank 0, so the tag tells their messages apart.
+  static constexpr int local_bit = 1;
+
+  /// Far below the application's tags and the wildcards. Each form counts by itself, so that no number of blocking
+  /// calls brings the count round to the tag of a request that is still in use.
+  static int next_tag(Comm& comm, Form form) {
+    const std::uint32_t call = comm.next_collective(form) % (1U << 27);
+    return INT_MIN + static_cast<int>(call << 3 | static_cast<std::uint32_t>(form) << 1);
+  }
+
+  Comm* comm_;
+  const Side* side_;
+  const int* members_ = nullptr;
+  int rank_;
+  int size_;
+  int tag_;
+};
+
+}  // namespace halyard::mpi::coll
