@@ -20,6 +20,8 @@ struct Data;
 struct UncheckedData;
 
 enum class Form { blocking, nonblocking, persistent };
+/// Whether the large-count form of a function was called.
+enum class Width { normal, large };
 enum class SendMode { standard, synchronous, buffered };
 
 /// A caller's array of counts or displacements, which is of `int` or, in large-count forms, 64 bits wide.

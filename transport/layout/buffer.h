@@ -14,7 +14,7 @@ struct Buffer {
   /// How the bytes can be reached. Only `contiguous` ones may be copied without the functions below.
   enum class Kind { contiguous, scattered };
 
-  std::byte* base = nullptr;  ///< If contiguous, the first byte. Otherwise what the layout's offsets count from.
+  std::byte* base = nullptr;  ///< The stream's first byte, from which the layout's offsets count.
   std::size_t size = 0;
   const Layout* layout = nullptr;  ///< Of one element. Null for untyped bytes.
   Kind kind = Kind::contiguous;

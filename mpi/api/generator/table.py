@@ -94,7 +94,8 @@ def all_forms(function: Function) -> Iterator[Function]:
     for form in collective_forms(function) if "forms" in function.flags else [function]:
         yield form
         if "large" in form.flags:
-            yield replace(form, name=form.name + "_c", large=True)
+            constant = form.constant.replace("Width::normal", "Width::large")
+            yield replace(form, name=form.name + "_c", constant=constant, large=True)
 
 
 def read_chapter(path: Path) -> list[Function]:
