@@ -60,7 +60,8 @@ Count block_size(const Axis& axis, int distribution, int argument, std::size_t d
     throw MpiError(MPI_ERR_ARG, "array_of_distribs[{}] is {}, which is not MPI_DISTRIBUTE_BLOCK, _CYCLIC or _NONE",
                    dimension, distribution);
   }
-  const Count least = distribution == MPI_DISTRIBUTE_CYCLIC || axis.size == 0 ? 1 : (axis.size - 1) / axis.processes + 1;
+  const Count least =
+      distribution == MPI_DISTRIBUTE_CYCLIC || axis.size == 0 ? 1 : (axis.size - 1) / axis.processes + 1;
   if (argument == MPI_DISTRIBUTE_DFLT_DARG) return least;
   require_at_least(least, argument, "array_of_dargs", dimension);
   return argument;

@@ -100,7 +100,8 @@ Ref<Datatype> type_dup(Datatype& oldtype) {
 void type_free(Datatype& datatype) {
   if (datatype.recipe().is_permanent()) {
     const std::string_view name = standard_name(handle_of(datatype));
-    throw MpiError(MPI_ERR_TYPE, "{} is predefined, and cannot be freed", name.empty() ? "a Fortran kind's type" : name);
+    throw MpiError(MPI_ERR_TYPE, "{} is predefined, and cannot be freed",
+                   name.empty() ? "a Fortran kind's type" : name);
   }
   datatype.labels().attributes.clear(owner_of(datatype));
 }

@@ -74,7 +74,8 @@ void set_contents(TypeMap& joined, std::span<const Member> members) {
 
 TypeMap basic_map(layout::Basic basic) {
   const Count size = layout::size_of(basic);
-  return {{0, size}, layout::Signature(basic), {0, size}, {0, size}, false, layout::alignment_of(basic), Operand{basic}};
+  return {{0, size}, layout::Signature(basic),    {0, size},     {0, size},
+          false,     layout::alignment_of(basic), Operand{basic}};
 }
 
 TypeMap join(std::span<const Member> members) {
