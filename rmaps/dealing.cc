@@ -56,7 +56,9 @@ class Dealer {
     if (wants_own_cpus()) {
       for (const Counts& room : {free_cpus_in_packages(), free_cpus()}) {
         const Counts limit = least(least(slots, allowed), room);
-        if (sum(limit) >= total) return deal(dealt, total, limit, strides()), dealt;
+        if (sum(limit) < total) continue;
+        deal(dealt, total, limit, strides());
+        return dealt;
       }
     }
     if (rules_.must_fit && rules_.map.by != By::ppr) {
@@ -115,7 +117,7 @@ class Dealer {
 
   Counts free_cpus() const {
     return for_each_host(
-        [&](Share share) { return ranks_that_fit(job_.machine(share.host), rules_, rules_.width) - used(share.host); });
+        [&](Share share) { return ranks_that_fit(job_.machine(share.host), rules_) - used(share.host); });
   }
 
   /// Ranks of several CPUs move on to the next host rather than straddle two packages.
@@ -128,7 +130,8 @@ class Dealer {
 
   bool wants_own_cpus() const {
     if (rules_.map.by == By::ppr || rules_.overload) return false;
-    return rules_.must_fit || (rules_.map.by == By::object && rules_.bind != Rules::Bind::none);
+    return rules_.must_fit || rules_.map.by == By::pe_list ||
+           (rules_.map.by == By::object && rules_.bind != Rules::Bind::none);
   }
 
   long long object_count(int host) const {
@@ -160,7 +163,7 @@ class Dealer {
     long long count = sum(slots);
     if (rules_.map.by == By::ppr) {
       count = sum(quotas());
-    } else if (rules_.width > 1 || !rules_.map.cpu_list.empty()) {
+    } else if (!rules_.overload && (rules_.width > 1 || !rules_.map.cpu_list.empty())) {
       count = sum(least(slots, free_cpus()));
     }
     if (count > max_ranks)
@@ -213,9 +216,7 @@ std::vector<int> pinned_hosts(const Request& request, int first_rank, int count)
 }
 
 std::vector<int> listed_hosts(const App& app) {
-  if (app.sequence.empty() && !app.origin.starts_with("hostfile") && !app.origin.starts_with("--host")) {
-    throw Error("--map-by seq needs a hostfile, with one line for each rank");
-  }
+  if (app.sequence.empty()) throw Error("--map-by seq needs a hostfile, with one line for each rank");
   const int listed = static_cast<int>(std::min<std::size_t>(app.sequence.size(), max_ranks));
   if (app.count > listed) {
     throw Error("cannot place {} in sequence: {} lists hosts for {}", plural(app.count, "rank"), app.origin, listed)

@@ -124,7 +124,13 @@ std::string map_json(const Placement& placement) {
   for (const std::string& name : placement.devices)
     devices.push_back(name.empty() ? "" : ",\"device\":" + json_text(name));
 
+  // For the largest jobs, growing the text by doubling would take more memory than all the rest.
+  constexpr std::size_t frame_size = 48;
+  std::size_t size = 0;
+  for (const Rank& rank : placement.ranks)
+    size += frame_size + hosts[rank.host].size() + pus[rank.binding].size() + devices[rank.device].size();
   std::string text;
+  text.reserve(size);
   for (std::size_t number = 0; number < placement.ranks.size(); ++number) {
     const Rank& rank = placement.ranks[number];
     text += format("{{\"rank\":{},\"app\":{},\"host\":{},\"pus\":{}{}}}\n", number, rank.app, hosts[rank.host],

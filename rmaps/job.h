@@ -54,9 +54,9 @@ class Job {
 /// Gives each host its seats, with only their programs filled in.
 void deal_to_hosts(Job& job);
 
-/// How many ranks of `width` CPUs the mapping can put on the machine with none shared.
-int ranks_that_fit(const Machine& machine, const Rules& rules, int width);
-/// How many such ranks fit with each inside one of the objects.
+/// How many ranks the mapping can put on the machine with no CPU shared.
+int ranks_that_fit(const Machine& machine, const Rules& rules);
+/// How many ranks of `width` CPUs fit with each inside one of the objects.
 int ranks_within(std::span<const CpuRange> objects, int width);
 
 /// Fills in the rest of one host's seats.

@@ -47,7 +47,8 @@ Rules::Rules(const Request& request)
       width(std::max(map.cpus_per_rank, 1)),
       bind_level(cpu),
       overload(request.bind.overload.value_or(false)),
-      oversubscribe(map.oversubscribe.value_or(!request.has_host_list)) {
+      oversubscribe(map.oversubscribe.value_or(!request.has_host_list)),
+      team(!request.has_policy && request.threads_per_rank > 1 ? request.threads_per_rank : 0) {
   choose_mapping(request);
   choose_binding(request);
   choose_ranking(request.rank);
@@ -72,7 +73,7 @@ void Rules::choose_binding(const Request& request) {
     bind = Bind::none;
   } else if (names_cpus || whole_list) {
     bind = names_cpus ? Bind::cpus : Bind::none;
-    must_fit = true;
+    must_fit = names_cpus || !oversubscribe;
   } else if (wanted.to == To::object) {
     bind_level = wanted.level;
     must_fit = true;
@@ -122,6 +123,7 @@ std::string Rules::text() const {
   std::string binding(name_of(bind_level));
   if (bind == Bind::none) binding = map.cpu_list.empty() ? "none" : "the list of CPUs";
   if (bind == Bind::cpus) binding = map.by == By::rankfile ? "the file's CPUs" : plural(width, name_of(cpu));
+  if (team != 0) binding = plural(team, name_of(cpu)) + " (OMP_NUM_THREADS) where they fit";
   return format("map by {}{}, rank by {}, bind to {}", mapping_text(map), map.span ? ":span" : "", ranking, binding);
 }
 

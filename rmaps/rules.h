@@ -38,6 +38,8 @@ struct Rules {
   bool must_fit = false;
   bool overload = false;
   bool oversubscribe;
+  /// OMP_NUM_THREADS, if it is above 1 and no option overrules it; else 0.
+  int team;
 
  private:
   void choose_mapping(const Request& request);

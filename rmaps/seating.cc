@@ -89,16 +89,13 @@ HostBinding binding_on(const Job& job, const Machine& machine, int ranks) {
   const Rules& rules = job.rules;
   const Request& request = job.request;
   const HostBinding unbound{Bind::none, 1};
-  if (!request.has_policy) {
-    // A team of threads gets its CPUs or the whole host. So does a local job that leaves room for others.
-    const int threads = request.threads_per_rank;
-    if (threads > 1) return ranks <= machine.cpu_count() / threads ? HostBinding{Bind::cpus, threads} : unbound;
-    if (!request.has_host_list && ranks < machine.cpu_count()) return unbound;
-  }
+  // A team of threads gets its CPUs or the whole host. A local job that leaves room for others is free to move too.
+  if (rules.team != 0) return ranks <= machine.cpu_count() / rules.team ? HostBinding{Bind::cpus, rules.team} : unbound;
+  if (!request.has_policy && !request.has_host_list && ranks < machine.cpu_count()) return unbound;
   const bool has_level = !machine.topology().objects(rules.bind_level).empty();
   if (!has_level && request.bind.if_supported) return unbound;
 
-  const int room = ranks_that_fit(machine, rules, rules.width);
+  const int room = ranks_that_fit(machine, rules);
   if (ranks <= room || (rules.overload && room > 0)) return {rules.bind, rules.width};
   if (!rules.must_fit && !rules.overload) return unbound;
   throw Error("{} of {} each do not fit: mapped as asked, there is room for {}", plural(ranks, "rank"),
@@ -232,12 +229,10 @@ class Seater {
 };
 
 /// Whether ranks are alike wherever on the host they sit.
-bool seats_are_alike(const Job& job) {
-  const Rules& rules = job.rules;
-  const bool has_team = !job.request.has_policy && job.request.threads_per_rank > 1;
+bool seats_are_alike(const Rules& rules) {
   const bool on_cpus = rules.map.by != By::object || rules.map.level <= Level::core;
-  return rules.bind == Bind::none && !has_team && on_cpus && rules.map.cpu_list.empty() && rules.map.by != By::dist &&
-         rules.rank_by != RankPolicy::By::span;
+  return rules.bind == Bind::none && rules.team == 0 && on_cpus && rules.map.cpu_list.empty() &&
+         rules.map.by != By::dist && rules.rank_by != RankPolicy::By::span;
 }
 
 }  // namespace
@@ -248,7 +243,8 @@ int ranks_within(std::span<const CpuRange> objects, int width) {
   return ranks;
 }
 
-int ranks_that_fit(const Machine& machine, const Rules& rules, int width) {
+int ranks_that_fit(const Machine& machine, const Rules& rules) {
+  const int width = rules.width;
   if (!rules.maps_to_objects()) return machine.cpu_count() / width;
   if (rules.map.by == By::object) return ranks_within(machine.objects(rules.map.level), width);
   int ranks = 0;
@@ -260,7 +256,7 @@ int ranks_that_fit(const Machine& machine, const Rules& rules, int width) {
 }
 
 void seat_on_host(Job& job, int host) {
-  if (!job.seats[host].empty() && !seats_are_alike(job)) Seater(job, host).run();
+  if (!job.seats[host].empty() && !seats_are_alike(job.rules)) Seater(job, host).run();
 }
 
 }  // namespace halyard::rmaps

@@ -1,6 +1,7 @@
 #include "runtime/param/files.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "runtime/text_file.h"
 #include "runtime/words.h"
@@ -47,6 +48,11 @@ void read_options(ParameterFile& file, const std::vector<std::string>& words, co
 }
 
 }  // namespace
+
+std::string system_directory() {
+  const char* moved = std::getenv("OPAL_SYSCONFDIR");
+  return moved ? moved : configured_sysconfdir;
+}
 
 void check_parameter_name(std::string_view name) {
   if (name.empty() || lower_case(name).find_first_not_of(name_letters) != std::string::npos) {

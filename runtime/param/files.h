@@ -7,8 +7,10 @@
 
 namespace halyard {
 
-/// Where the administrator's files are, as given to configure.
 extern const char* const configured_sysconfdir;
+
+/// Where the administrator's files are: OPAL_SYSCONFDIR, or else as configured.
+std::string system_directory();
 
 struct ParameterFile {
   /// Last line first, since that one wins.

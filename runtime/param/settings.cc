@@ -82,8 +82,7 @@ Settings read_files() {
   const auto read = [&](const std::string& path, Source source) {
     if (::access(path.c_str(), F_OK) == 0) append(settings, read_parameter_file(path, source).settings);
   };
-  const char* moved = std::getenv("OPAL_SYSCONFDIR");
-  const std::string system = moved ? moved : configured_sysconfdir;
+  const std::string system = system_directory();
   read(system + "/openmpi-mca-params-override.conf", Source::override_file);
   if (parameter_files.is_set()) {
     for (const std::string_view path : split(parameter_files.get(), ",:")) read(std::string(path), Source::user_file);
