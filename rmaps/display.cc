@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "runtime/bytes.h"
 #include "runtime/text.h"
 #include "runtime/words.h"
 
@@ -114,7 +115,7 @@ std::string allocation_text(const Placement& placement) {
   return text;
 }
 
-std::string map_json(const Placement& placement) {
+void write_map_json(const Placement& placement, FunctionRef<void(const std::string&)> write) {
   std::vector<std::string> hosts;
   std::vector<std::string> pus;
   std::vector<std::string> devices;
@@ -124,19 +125,14 @@ std::string map_json(const Placement& placement) {
   for (const std::string& name : placement.devices)
     devices.push_back(name.empty() ? "" : ",\"device\":" + json_text(name));
 
-  // For the largest jobs, growing the text by doubling would take more memory than all the rest.
-  constexpr std::size_t frame_size = 48;
-  std::size_t size = 0;
-  for (const Rank& rank : placement.ranks)
-    size += frame_size + hosts[rank.host].size() + pus[rank.binding].size() + devices[rank.device].size();
   std::string text;
-  text.reserve(size);
   for (std::size_t number = 0; number < placement.ranks.size(); ++number) {
     const Rank& rank = placement.ranks[number];
     text += format("{{\"rank\":{},\"app\":{},\"host\":{},\"pus\":{}{}}}\n", number, rank.app, hosts[rank.host],
                    pus[rank.binding], devices[rank.device]);
+    if (text.size() >= 64 * KiB) write(std::exchange(text, {}));
   }
-  return text;
+  write(text);
 }
 
 }  // namespace halyard::rmaps

@@ -43,6 +43,19 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+/// Text that was copied from a web page or a mail has no-break spaces where its reader saw blanks.
+std::string with_plain_spaces(std::string text) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  std::size_t kept = 0;
+  for (std::size_t next = 0; next < text.size(); ++next) {
+    const bool found = std::string_view(text).substr(next).starts_with(no_break_space);
+    text[kept++] = found ? ' ' : text[next];
+    next += found;
+  }
+  text.resize(kept);
+  return text;
+}
+
 std::string_view without_comment(std::string_view line, Comments comments) {
   if (comments == Comments::anywhere) return line.substr(0, line.find('#'));
   for (std::size_t i = 0; i < line.size(); ++i) {
@@ -75,7 +88,7 @@ std::string read_text_file(std::string_view kind, const std::string& path) {
 
 void for_each_line(std::string_view kind, const std::string& path, Comments comments,
                    FunctionRef<void(const TextLine&)> visit) {
-  const std::string contents = read_text_file(kind, path);
+  const std::string contents = with_plain_spaces(read_text_file(kind, path));
   TextLine line{.text = {}, .path = path};
   try {
     for (std::string_view rest = contents; !rest.empty();) {

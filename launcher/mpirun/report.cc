@@ -44,7 +44,7 @@ void display(const Displays& displays, const rmaps::Placement& placement) {
   if (displays.allocation) print(rmaps::allocation_text(placement));
   if (displays.topology) print(topology_text());
   if (displays.map) print(rmaps::map_text(placement));
-  if (displays.map_as_json) print(rmaps::map_json(placement));
+  if (displays.map_as_json) rmaps::write_map_json(placement, [](const std::string& text) { print(text); });
   if (displays.bindings) print_to_stderr(rmaps::bindings_text(placement));
 }
 

@@ -17,8 +17,8 @@ Texts lines_of(const std::string& path, Comments comments = Comments::between_wo
 }
 
 TEST_F(TextFile, ReadsAlikeHoweverItWasSaved) {
-  for (const char* text : {"one\n\ntwo\n", "one\r\n\r\ntwo\r\n", "one\r\rtwo", "\xEF\xBB\xBFone\n\ntwo",
-                           "\tone  # first\n # none\n two\t\n\n"}) {
+  for (const char* text : {"one\n\ntwo\n", "one\r\n\r\ntwo\r\n", "one\r\rtwo", "one\u00a0\n\n\u00a0two",
+                           "\xEF\xBB\xBFone\n\ntwo", "\tone  # first\n # none\n two\t\n\n"}) {
     write("f", text);
     EXPECT_EQ(lines_of("f"), (Texts{"1 one", "3 two"})) << quote(text);
   }

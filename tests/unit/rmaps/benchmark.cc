@@ -35,7 +35,8 @@ void measure(int hosts, int slots, const char* map_by) {
   const Placement placement = place(request, [&](const Host&) -> const Topology& { return topology; });
   std::printf("%zu ranks on %d hosts, %s\n", placement.ranks.size(), hosts, placement.policy.c_str());
   std::printf("  placed     %.3f s  %ld MB\n", seconds() - start, peak_megabytes());
-  const std::size_t size = map_json(placement).size();
+  std::size_t size = 0;
+  write_map_json(placement, [&](const std::string& text) { size += text.size(); });
   std::printf("  with JSON  %.3f s  %ld MB (%zu bytes of text)\n", seconds() - start, peak_megabytes(), size);
 }
 
