@@ -32,4 +32,9 @@ T load(const std::byte* from) {
   return value;
 }
 
+template <class T>
+void store(std::byte* to, const T& value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
 }  // namespace halyard

@@ -17,11 +17,6 @@ using Quad = long double;
 using Quad = __float128;
 #endif
 
-template <class T>
-void store(std::byte* to, const T& value) {
-  std::memcpy(to, &value, sizeof value);
-}
-
 // Integers are added and multiplied as unsigned, which wraps. The factor 1U keeps short ones from becoming `int`.
 constexpr auto sum = [](auto a, auto b) { return a + b; };
 constexpr auto product = [](auto a, auto b) { return 1U * a * b; };
@@ -34,10 +29,20 @@ constexpr auto logical_and = [](auto a, auto b) { return (a != 0) & (b != 0); };
 constexpr auto logical_or = [](auto a, auto b) { return (a | b) != 0; };
 constexpr auto logical_xor = [](auto a, auto b) { return (a != 0) != (b != 0); };
 
+/// From this size on it pays to reach the start of a cache line first, so that no store straddles two.
+constexpr std::size_t long_vector = 2 * KiB;
+
 template <class T, class Operation>
 struct Elementwise {
+  // Not `load` and `store`, whose copies the compiler makes as integers, and then loads each operand twice.
+  struct [[gnu::packed, gnu::may_alias]] Unaligned {
+    T value;
+  };
+
   [[gnu::always_inline]] static void one(const std::byte* left, const std::byte* right, std::byte* out) {
-    store(out, static_cast<T>(Operation{}(load<T>(left), load<T>(right))));
+    const T a = reinterpret_cast<const Unaligned*>(left)->value;
+    const T b = reinterpret_cast<const Unaligned*>(right)->value;
+    reinterpret_cast<Unaligned*>(out)->value = static_cast<T>(Operation{}(a, b));
   }
 
   static void scalar(const std::byte* left, const std::byte* right, std::byte* out, std::size_t size) {
@@ -47,6 +52,11 @@ struct Elementwise {
   // At -O2 a loop is vectorised only if its length is known and it needs no check for overlap.
   [[gnu::always_inline]] static void by_lines(const std::byte* left, const std::byte* right, std::byte* out,
                                               std::size_t size) {
+    if (size >= long_vector) {
+      const std::size_t head = -reinterpret_cast<std::uintptr_t>(out) % cache_line / sizeof(T) * sizeof(T);
+      scalar(left, right, out, head);
+      size -= head, left += head, right += head, out += head;
+    }
     for (; size >= cache_line; size -= cache_line, left += cache_line, right += cache_line, out += cache_line) {
 #ifdef __clang__
 #pragma clang loop vectorize(assume_safety)

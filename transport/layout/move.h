@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 #include "transport/layout/piece.h"
@@ -41,6 +42,13 @@ struct Move {
 
 /// The moves that copy a record made of these runs.
 std::vector<Move> plan_moves(std::span<const Piece> fields, Spacing spacing);
+
+/// One move for several records that lie close together.
+struct Bundle {
+  Move move;
+  std::int64_t count;
+};
+std::optional<Bundle> plan_bundle(std::span<const Piece> fields, std::int64_t stride);
 
 /// Copies from `Width` to twice as many bytes, as two moves that may overlap.
 template <std::size_t Width>

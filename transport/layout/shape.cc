@@ -63,6 +63,7 @@ void Repetition::compile() {
   std::vector<Piece> fields;
   layout::append_runs(body_, fields);
   moves_ = plan_moves(fields, offsets_.empty() ? Spacing::strided : Spacing::indexed);
+  bundle_ = plan_bundle(fields, stride_);
   tile_ = moves_.size() == 1 ? INT64_MAX : std::clamp<std::int64_t>(tile_bytes / body_.size, 1, largest_tile);
 }
 
@@ -74,6 +75,14 @@ void Repetition::append_runs(std::int64_t offset, std::vector<Piece>& to) const 
 
 inline void Repetition::copy_bodies(Direction direction, std::byte* memory, std::int64_t first, std::byte* stream,
                                     std::int64_t count) const {
+  if (bundle_ && count >= bundle_->count) {
+    const auto& [move, each] = *bundle_;
+    const std::int64_t bundles = count / each;
+    move.apply(direction, {memory + first * stride_, each * stride_, nullptr, stream, each * body_.size, bundles});
+    first += bundles * each;
+    stream += bundles * each * body_.size;
+    count -= bundles * each;
+  }
   if (moves_.empty() || count == 1) {
     for (std::int64_t index = first; index < first + count; ++index, stream += body_.size) {
       copy_piece(body_, direction, memory + offset_of(index), 0, stream, body_.size);

@@ -57,7 +57,8 @@ class Repetition final : public Shape {
   std::int64_t stride_ = 0;
   std::vector<std::int64_t> offsets_;  ///< Empty if there is a stride.
   std::vector<Move> moves_;            ///< Empty unless the body is a record.
-  std::int64_t tile_ = 0;              ///< How many records one move handles before the next has its turn.
+  std::optional<Bundle> bundle_;
+  std::int64_t tile_ = 0;  ///< How many records one move handles before the next has its turn.
 };
 
 /// Unlike parts, one after another.

@@ -13,4 +13,4 @@ void limit_simd(Simd widest);
 }  // namespace halyard::layout
 
 #define HALYARD_AVX2 gnu::target("avx2")
-#define HALYARD_AVX512 gnu::target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi2,bmi2")
+#define HALYARD_AVX512 gnu::target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2")

@@ -48,7 +48,7 @@ void check(Types types) {
   for (MPI_Datatype type : types) {
     for (MPI_Op op : all_ops) {
       if (Model::combine(op, {}, {})) {
-        for (const int count : {0, 1, 7, 64, 203}) check_operation<Model>(op, type, count);
+        for (const int count : {0, 1, 7, 64, 203, 2100}) check_operation<Model>(op, type, count);
       } else {
         const bool is_one_sided = op == MPI_REPLACE || op == MPI_NO_OP;
         expect_error(MPI_ERR_OP, is_one_sided ? "one-sided" : "is not defined on " + name_of(type),
