@@ -38,7 +38,7 @@ Machine::Machine(const Topology& topology, const Rules& rules, std::vector<Bindi
     : topology_(topology), bindings_(bindings) {
   const std::vector<ThreadRange> listed = pick(topology.objects(rules.cpu), rules.map.cpu_list, rules.cpu, "the host");
   cpus_ = listed;
-  std::ranges::sort(cpus_);
+  std::ranges::sort(cpus_, {}, &ThreadRange::first);
   for (const ThreadRange cpu : listed) {
     const int index = holder_of(cpus_, cpu.first);
     listed_.push_back({index, index + 1});

@@ -69,7 +69,9 @@ void Rules::choose_binding(const Request& request) {
   const BindPolicy& wanted = request.bind;
   const bool names_cpus = map.by == By::rankfile || map.ordered || width > 1;
   const bool whole_list = map.by == By::pe_list || wanted.to == To::cpu_list;
-  if (wanted.to == To::none) {
+  const bool asks_for_any = names_cpus || whole_list || map.cpus_per_rank != 0 || wanted.to != To::unset ||
+                            wanted.overload.has_value() || map.by == By::dist;
+  if (wanted.to == To::none || (map.oversubscribe.value_or(false) && !asks_for_any)) {
     bind = Bind::none;
   } else if (names_cpus || whole_list) {
     bind = names_cpus ? Bind::cpus : Bind::none;
@@ -79,8 +81,6 @@ void Rules::choose_binding(const Request& request) {
     must_fit = true;
   } else if (map.cpus_per_rank == 1) {
     must_fit = true;
-  } else if (map.oversubscribe.value_or(false) && !wanted.overload && map.by != By::dist) {
-    bind = Bind::none;
   } else if (maps_to_objects() && (map.by == By::object || map.level != Level::machine)) {
     bind_level = map.level;
   } else {

@@ -20,9 +20,7 @@ struct ThreadRange {
   int end = 0;
 
   int size() const { return end - first; }
-  bool overlaps(ThreadRange other) const { return first < other.end && other.first < end; }
   bool contains(ThreadRange other) const { return first <= other.first && other.end <= end; }
-  auto operator<=>(const ThreadRange&) const = default;
 };
 
 struct Device {

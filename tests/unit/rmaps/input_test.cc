@@ -23,9 +23,7 @@ class MapperInput : public InScratchFolder {
 
 TEST_F(MapperInput, HostfilesTakeEverySpelling) {
   for (const char* text : {"a slots=3\nb\n", "a:3\nb", "A : 3\nb#c", "a\tSLOTS = 3 # c\r\n\r\nb\r\n", "a\nb\na\nA\n",
-                           "a count=1\nb\na cpu=2", "a max-slots=3\nb",
-                           "\xEF\xBB\xBF"
-                           "a slots= 3 slots_max =9\nb"}) {
+                           "a count=1\nb\na cpu=2", "a max-slots=3\nb", "\ufeffa slots= 3 slots_max =9\nb"}) {
     const Request request = with_hostfile(text);
     ASSERT_EQ(request.hosts.size(), 2) << text;
     EXPECT_EQ(request.hosts[0].slots, 3) << text;
