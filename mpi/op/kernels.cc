@@ -3,19 +3,13 @@
 
 #include "mpi/op/kernels.h"
 
-#include <cfloat>
-
 #include "runtime/bytes.h"
 #include "transport/layout/simd.h"
 
 namespace halyard::mpi {
 namespace {
 
-#if LDBL_MANT_DIG == 113
-using Quad = long double;
-#else
-using Quad = __float128;
-#endif
+using layout::Quad;
 
 // Integers are added and multiplied as unsigned, which wraps. The factor 1U keeps short ones from becoming `int`.
 constexpr auto sum = [](auto a, auto b) { return a + b; };

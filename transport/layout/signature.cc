@@ -1,5 +1,7 @@
 #include "transport/layout/signature.h"
 
+#include <algorithm>
+
 namespace halyard::layout {
 namespace {
 
@@ -29,7 +31,7 @@ static_assert(sizeof(wchar_t) == 4 && sizeof(long) == 8 && sizeof(long double) =
 
 std::int64_t alignment_of(Basic basic) {
   const std::int64_t size = size_of(is_complex(basic) ? real_part(basic) : basic);
-  return size == sizeof(long double) ? alignof(long double) : size;
+  return std::min<std::int64_t>(size, alignof(long double));
 }
 
 struct Signature::Sequence {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfloat>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -21,6 +22,13 @@ enum class Basic : std::uint8_t {
   // clang-format on
 };
 inline constexpr std::size_t basic_count = static_cast<std::size_t>(Basic::complex_long_double) + 1;
+
+/// The C++ type of `Basic::float128`.
+#if LDBL_MANT_DIG == 113
+using Quad = long double;
+#else
+using Quad = __float128;
+#endif
 
 std::int64_t size_of(Basic basic);
 std::int64_t alignment_of(Basic basic);

@@ -1,19 +1,15 @@
 #include <algorithm>
-#include <cfloat>
 #include <complex>
 #include <cstring>
 #include <random>
 
 #include "tests/mpi/datatype/support.h"
+#include "transport/layout/signature.h"
 
 namespace halyard::test {
 namespace {
 
-#if LDBL_MANT_DIG == 113
-using Quad = long double;
-#else
-using Quad = __float128;
-#endif
+using layout::Quad;
 using Types = std::initializer_list<MPI_Datatype>;
 
 const MPI_Op all_ops[] = {MPI_SUM,  MPI_PROD, MPI_MIN,  MPI_MAX,    MPI_BAND,   MPI_BOR,     MPI_BXOR,
