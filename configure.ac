@@ -25,7 +25,7 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <span>]], [[std::span<int> empty; 
 CXXFLAGS=$saved_CXXFLAGS
 
 PKG_CHECK_MODULES([PMIX], [pmix >= 4.2])
-PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
 PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1 libevent_pthreads])
 dnl These two are used as headers only, so that they cannot clash with an application's copies.
 PKG_CHECK_MODULES([FMT], [fmt >= 9])

@@ -44,8 +44,11 @@ Hwloc discover(TopologyDetail detail) {
   const std::string action = from_file ? format("read the topology in {} (HWLOC_XMLFILE)", file) : "read the topology";
   if (from_file && hwloc_topology_set_xml(raw, file) != 0) throw system_error(action);
 
-  // That component runs on every CPU in turn, to learn nothing that sysfs does not tell.
-  hwloc_topology_set_components(raw, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+  // These add nothing that placement needs to what sysfs tells. The first runs on every CPU in turn, the second reads
+  // the list of vendors' names, and the third tries to open X displays.
+  for (const char* component : {"x86", "pci", "gl"}) {
+    hwloc_topology_set_components(raw, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, component);
+  }
   if (detail == TopologyDetail::devices) hwloc_topology_set_io_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
   if (hwloc_topology_load(raw) != 0) throw system_error(action);
   return hwloc;
