@@ -36,7 +36,8 @@ launcher_liblauncher_la_SOURCES = \
   launcher/mpirun/option_values.cc launcher/mpirun/option_values.h \
   launcher/mpirun/options.cc launcher/mpirun/options.h \
   launcher/mpirun/planning.cc launcher/mpirun/planning.h \
-  launcher/mpirun/report.cc launcher/mpirun/report.h
+  launcher/mpirun/report.cc launcher/mpirun/report.h \
+  launcher/mpirun/settings.cc launcher/mpirun/settings.h
 launcher_liblauncher_la_LIBADD = $(LIBEVENT_LIBS) $(HWLOC_LIBS)
 LAUNCHER_LIBS = launcher/liblauncher.la launcher/libcommon.la rmaps/librmaps.la runtime/libruntime.la
 

@@ -19,17 +19,20 @@ constexpr auto straggler_time = 1s;
 
 std::size_t index_of(Stream stream) { return static_cast<std::size_t>(stream); }
 
-/// PMIx stops accepting ranks for good when it runs out of descriptors, so the job would hang.
-void check_open_file_limit(const HostPlan& plan) {
+void reserve_descriptors(const HostPlan& plan) {
   constexpr rlim_t own_use = 32;
   constexpr rlim_t per_rank = 4;  // stdout, stderr, the lifeline and the PMIx socket
   const rlim_t limit = raise_open_file_limit().rlim_max;
   const Descriptor lowest_free(::dup(STDERR_FILENO));
   rlim_t needed = own_use + (lowest_free ? lowest_free.get() : limit);
   for (const LocalRank& rank : plan.ranks) needed += per_rank + (rank.takes_input ? 1 : 0);
-  if (needed <= limit) return;
-  throw Error("{} ranks on one host need {} open files, and the limit is {}", plan.ranks.size(), needed, limit)
-      .note("raise 'ulimit -Hn', or start fewer ranks");
+  // PMIx stops accepting ranks for good when it runs out of descriptors, so the job would hang.
+  if (needed > limit) {
+    throw Error("{} ranks on one host need {} open files, and the limit is {}", plan.ranks.size(), needed, limit)
+        .note("raise 'ulimit -Hn', or start fewer ranks");
+  }
+  // Once a process has threads, each doubling of its descriptor table stalls it for an RCU grace period, about 10 ms.
+  const Descriptor highest(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, static_cast<int>(needed - 1)));
 }
 
 }  // namespace
@@ -58,7 +61,7 @@ void Host::start() {
 }
 
 void Host::start_ranks() {
-  check_open_file_limit(plan_);
+  reserve_descriptors(plan_);
   // Every program is found before any is started.
   std::map<int, PreparedProgram> programs;
   for (const LocalRank& rank : plan_.ranks) {

@@ -68,6 +68,7 @@ void register_job(const HostPlan& plan) {
   job.add_count(PMIX_JOB_SIZE, plan.job_size);
   job.add_count(PMIX_UNIV_SIZE, plan.universe_size);
   job.add_count(PMIX_LOCAL_SIZE, plan.ranks.size());
+  // Every rank unpacks every rank's entry, so an entry holds only what the MPI library reads.
   std::string neighbours;
   for (const LocalRank& rank : plan.ranks) {
     neighbours += (neighbours.empty() ? "" : ",") + std::to_string(rank.rank);

@@ -23,6 +23,15 @@ std::vector<cpu_set_t> cpu_mask(const std::vector<int>& cpus) {
   return mask;
 }
 
+/// Why a file that exists, with execute permission, did not run.
+Error exec_error(const std::string& file) {
+  const int reason = errno;
+  Error error = system_error(format("run '{}'", file));
+  if (reason == ENOENT) return std::move(error).note("the interpreter or loader that it names is missing");
+  if (reason == ENOEXEC) return std::move(error).note("it is neither built for this host nor a script with a #! line");
+  return error;
+}
+
 /// Until it execs, the child borrows the parent's memory and may only make system calls. All that it needs is made
 /// ready here beforehand.
 class Child {
@@ -47,11 +56,7 @@ class Child {
     if (failed_step_ == Step::bind) {
       throw system_error(format("bind to CPU {}", setup_.cpus.front())).note("--bind-to none leaves ranks unbound");
     }
-    Error error = system_error(format("run '{}'", setup_.file));
-    if (failure_ == ENOENT) error = std::move(error).note("the interpreter or loader that it names is missing");
-    if (failure_ == ENOEXEC)
-      error = std::move(error).note("it is neither built for this host nor a script with a #! line");
-    throw StartError(StartError::not_executable, error);
+    throw StartError(StartError::not_executable, exec_error(setup_.file));
   }
 
  private:

@@ -8,6 +8,7 @@
 #include "launcher/job/input.h"
 #include "launcher/job/referee.h"
 #include "launcher/signals.h"
+#include "runtime/param/param.h"
 #include "runtime/text.h"
 
 namespace halyard::launcher {
@@ -15,9 +16,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// From SIGTERM to SIGKILL: when a rank has failed, and when the job is stopped from outside.
+const Param<int> sigkill_timeout{{
+    .name = "odls_base_sigkill_timeout",
+    .help = "Seconds from SIGTERM to SIGKILL for the ranks of a job that a signal or its time limit has ended",
+    .default_value = 1,
+    .range = {0, 3600},
+}};
+
+/// From SIGTERM to SIGKILL, when a rank has failed.
 constexpr auto grace_after_failure = 40ms;
-constexpr auto grace_when_stopped = 1000ms;
 /// How long a job that was stopped from outside waits for its output to be read.
 constexpr auto last_flush_time = 500ms;
 constexpr int timeout_status = ETIMEDOUT;
@@ -100,7 +107,7 @@ class Job final : HostEvents, JobOutput::Listener, Pinned {
   void stop(int status, std::string message) {
     if (!failure_) failure_ = {status, std::move(message)};
     settle_timer_.disable();
-    host_.end(stopped_ ? 0ms : grace_when_stopped);
+    host_.end(std::chrono::seconds(stopped_ ? 0 : sigkill_timeout.get()));
     stopped_ = true;
     if (finished_) abandon_timer_.start(last_flush_time);
   }
@@ -129,7 +136,6 @@ class Job final : HostEvents, JobOutput::Listener, Pinned {
 
   const JobOptions& options_;
   EventLoop loop_;
-  // These three block signals, and so come before anything that starts a thread.
   SignalWatch signals_;
   InputReader input_;
   Referee referee_;

@@ -4,18 +4,15 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 
 #include "launcher/installation.h"
 #include "launcher/job/job.h"
 #include "launcher/mpirun/command_line.h"
-#include "launcher/mpirun/option_values.h"
 #include "launcher/mpirun/options.h"
 #include "launcher/mpirun/planning.h"
 #include "launcher/mpirun/report.h"
+#include "launcher/mpirun/settings.h"
 #include "runtime/error.h"
-#include "runtime/param/files.h"
-#include "runtime/param/settings.h"
 #include "runtime/words.h"
 
 namespace halyard::launcher {
@@ -27,28 +24,6 @@ using Purpose = Invocation::Purpose;
 void fill_standard_streams() {
   for (int stream = 0; stream < 3; ++stream) {
     if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
-  }
-}
-
-void apply_settings(Invocation& invocation) {
-  for (const auto& [name, value] : invocation.parameters) set_from_command_line(name, value);
-  for (const std::string& files : invocation.tune_files) {
-    const Words exports = read_tune_files(files);
-    invocation.exports.insert(invocation.exports.begin(), exports.begin(), exports.end());
-  }
-  for (const std::string& warning : check_settings()) warn(warning);
-
-  for (const auto& [name, value] : invocation.pmix_parameters) {
-    check_parameter_name(name);
-    invocation.exports.push_back("PMIX_MCA_" + name);
-    ::setenv(invocation.exports.back().c_str(), value.c_str(), 1);
-  }
-  if (const char* limit = std::getenv("MPIEXEC_TIMEOUT"); limit != nullptr && *limit != 0 && !invocation.job.timeout) {
-    try {
-      invocation.job.timeout = parse_timeout(limit);
-    } catch (const Error& error) {
-      throw Error("MPIEXEC_TIMEOUT: {}", error.what());
-    }
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -39,11 +40,22 @@ std::vector<int> parse_ranks(std::string_view list) {
   return ranks;
 }
 
+/// PMIx's thread inherits a mask that blocks everything, so that the application's signals go to its own threads.
+pmix_status_t start_pmix(pmix_proc_t& self) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &before);
+  const pmix_status_t status = PMIx_Init(&self, nullptr, 0);
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return status;
+}
+
 class PmixClient final : public Modex {
  public:
   PmixClient() {
     pmix_proc_t self{};
-    pmix::check(PMIx_Init(&self, nullptr, 0), "reach the launcher that PMIX_NAMESPACE in the environment stands for");
+    pmix::check(start_pmix(self), "reach the launcher that PMIX_NAMESPACE in the environment stands for");
     namespace_ = self.nspace;
     job_.self = {.job = job_number(namespace_), .rank = self.rank};
     describe_job();

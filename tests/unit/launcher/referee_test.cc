@@ -1,0 +1,49 @@
+#include "launcher/job/referee.h"
+
+#include <gtest/gtest.h>
+
+namespace halyard::launcher {
+namespace {
+
+class RefereeTest : public testing::Test {
+ protected:
+  Referee referee_{{"n1", "n2"}, {0, 0, 0, 1, 1}};
+};
+
+TEST_F(RefereeTest, PassesAJobThatNeverUsesMpi) {
+  for (int rank = 0; rank < 5; ++rank) EXPECT_FALSE(referee_.exited(rank, {}));
+}
+
+TEST_F(RefereeTest, PassesARankThatFinalizes) {
+  EXPECT_FALSE(referee_.connected(0));
+  referee_.finalized(0);
+  EXPECT_FALSE(referee_.exited(0, {}));
+}
+
+TEST_F(RefereeTest, NamesAnAbsenteeThatLeftBeforeAnotherArrived) {
+  referee_.started(3, 77);
+  EXPECT_FALSE(referee_.exited(3, {}));
+  EXPECT_TRUE(
+      referee_.connected(0).value().message.starts_with("rank 3 on n2 (pid 77) exited without calling MPI_Init"));
+}
+
+TEST_F(RefereeTest, NamesAnAbsenteeThatLeftAfterAnotherArrived) {
+  EXPECT_FALSE(referee_.connected(0));
+  EXPECT_TRUE(referee_.exited(3, {}).value().message.starts_with("rank 3 on n2"));
+}
+
+TEST_F(RefereeTest, NeverGivesAnAbortStatusZero) {
+  for (const auto& [code, status] : {std::pair{0, 1}, {256, 1}, {-256, 1}, {3, 3}, {259, 3}, {-1, 255}}) {
+    EXPECT_EQ(referee_.aborted(0, code, "").status, status) << code;
+  }
+}
+
+TEST_F(RefereeTest, GroupsRanksByStage) {
+  for (const int rank : {0, 1, 2, 4}) referee_.connected(rank);
+  EXPECT_EQ(referee_.describe_stages(),
+            "\n  rank 3: running, before MPI_Init"
+            "\n  ranks 0-2, 4: running, between MPI_Init and MPI_Finalize");
+}
+
+}  // namespace
+}  // namespace halyard::launcher
