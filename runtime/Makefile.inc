@@ -1,8 +1,10 @@
 noinst_LTLIBRARIES += runtime/libruntime.la
 runtime_libruntime_la_SOURCES = \
   runtime/bytes.h \
+  runtime/cpu.h \
   runtime/error.cc runtime/error.h \
   runtime/function_ref.h \
+  runtime/intrusive_list.h \
   runtime/owned.h \
   runtime/text.cc runtime/text.h
 runtime_libruntime_la_LIBADD =

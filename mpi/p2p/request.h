@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 
 #include "mpi/api/types.h"
@@ -46,5 +47,11 @@ inline MPI_Request publish(std::unique_ptr<Request> request) {
   static_cast<void>(request.release());
   return handle;
 }
+
+/// Stands for every send that was over when its call returned. It is in no table, and needs no freeing.
+inline MPI_Request finished_request() { return as_handle<MPI_Request>(std::numeric_limits<int>::max()); }
+
+/// Gets rid of a request once its operation is done.
+void delete_when_done(std::unique_ptr<Request> request);
 
 }  // namespace halyard::mpi

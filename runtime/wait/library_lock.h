@@ -32,6 +32,8 @@ class LibraryLock {
   }
 
   bool is_wanted() const { return contenders_.load(std::memory_order_relaxed) != 0; }
+  /// Gives a thread that wants the lock its turn. A holder that polls would otherwise keep it for ever.
+  void let_others_in();
   /// While set, `hook` runs under the lock each time that it is about to be let go.
   void set_before_release(void (*hook)()) { before_release_ = hook; }
 

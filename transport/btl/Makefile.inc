@@ -1,0 +1,13 @@
+transport_libtransport_la_SOURCES += \
+  transport/btl/btl.h \
+  transport/btl/chooser.cc transport/btl/chooser.h \
+  transport/btl/components.cc transport/btl/components.h \
+  transport/btl/limits.cc transport/btl/limits.h \
+  transport/btl/self/self.cc transport/btl/self/self.h \
+  transport/btl/sm/doorbell.cc transport/btl/sm/doorbell.h \
+  transport/btl/sm/heap.cc transport/btl/sm/heap.h \
+  transport/btl/sm/peer_memory.cc transport/btl/sm/peer_memory.h \
+  transport/btl/sm/ring.cc transport/btl/sm/ring.h \
+  transport/btl/sm/segment.cc transport/btl/sm/segment.h \
+  transport/btl/sm/sm.cc transport/btl/sm/sm.h \
+  transport/btl/sm/stores.cc transport/btl/sm/stores.h

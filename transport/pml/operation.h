@@ -3,25 +3,28 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/intrusive_list.h"
 #include "runtime/owned.h"
 
 namespace halyard::pml {
 
 /// Work that is put off until no transport is in the middle of a call, so that it may start operations or free them.
-class Task : Pinned {
+class Task : Pinned, public Link<Task> {
  public:
   /// Queues the task, unless it is queued already. It runs within the next round of progress.
   void schedule();
   /// May delete the task. Must not wait or throw.
   virtual void run() = 0;
 
+  static bool any_queued() { return !queue_.empty(); }
+  static void run_queued();
+
  protected:
   /// Takes the task off the queue if it is there.
   ~Task();
 
  private:
-  friend bool run_tasks();
-  Task* next_ = nullptr;
+  static inline constinit IntrusiveList<Task> queue_;
   bool queued_ = false;
 };
 
@@ -44,6 +47,10 @@ struct Operation : Pinned {
   Task* follower = nullptr;  ///< Scheduled on finishing, which may be before the starting call returns.
   Outcome outcome;
 
+  void reset() {
+    done = false;
+    cancelled = false;
+  }
   void finish() {
     done = true;
     if (follower != nullptr) follower->schedule();

@@ -44,6 +44,8 @@ def core_type(argument: Argument) -> str:
         return "const Data&" if argument.checked else "const UncheckedData&"
     if argument.length is not None:
         return array_type(argument)
+    if argument.direction == "set":
+        return "int&"
     if argument.direction == "out":
         return f"{argument.kind.result or argument.kind.core}&"
     return argument.kind.core + ("&" if argument.direction == "inout" and not is_handle(argument) else "")
@@ -112,9 +114,9 @@ class Body:
         self.before.append(f'not_null({name}, "{name}");')
         if parameter.direction == "out":
             self.before.append(f"{kind.result or kind.core} {name}_{{}};")
-        elif kind.c == kind.core:
+        elif parameter.direction == "set" or kind.c == kind.core:
             # Changed in place, so that the caller sees what was done before a failure.
-            self.before.append(f"{kind.core}& {name}_ = {target};")
+            self.before.append(f"{kind.c}& {name}_ = {target};")
             return
         else:
             self.before.append(f"{kind.core} {name}_ = {self.expand(kind.check, parameter, target)};")

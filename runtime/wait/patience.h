@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/cpu.h"
+
+namespace halyard {
+
+/// Paces one wait: it spins, then yields, then says that it is time to sleep.
+///
+/// Spinning is pointless when the awaited process needs this CPU. That is learnt by watching whether yields really
+/// switch, which covers narrow affinity, more ranks than cores and other jobs alike. A cgroup quota does not show in
+/// that way, so it is read.
+class Patience {
+ public:
+  static void start(int ranks_on_host);
+
+  /// Call after each fruitless poll. False once the caller should sleep. May let go of the library lock.
+  bool pause() {
+    if (spins_ < spin_limit_) [[likely]] {
+      ++spins_;
+      relax_cpu();
+      return true;
+    }
+    return yield();
+  }
+
+  /// Call when a poll found something.
+  void renew() { *this = {}; }
+
+  /// For an application that polls in a loop of its own, which must never be put to sleep.
+  void pause_between_calls() {
+    if (spins_++ < spin_limit_) return;
+    spins_ = 0;
+    yield_and_learn();
+  }
+
+ private:
+  bool yield();
+  static void yield_and_learn();
+
+  static inline constinit int spin_limit_ = 0;
+
+  int spins_ = 0;
+  int yields_ = 0;
+  std::int64_t yielding_since_ = 0;
+};
+
+}  // namespace halyard

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace halyard::btl {
+
+/// Finds the fastest of a few ways to copy by timing them in use. No table could: the winner depends on the processor,
+/// on the distance between two cores, which in a virtual machine changes unseen, and on what the application does with
+/// its buffers.
+///
+/// It gives each method a short run and keeps the best. It tries again when the cost has shifted, and from time to time.
+class Chooser {
+ public:
+  /// Methods are numbered from 0. A later one has to be clearly faster to displace an earlier one.
+  explicit Chooser(int methods) : methods_(static_cast<std::uint8_t>(methods)) {}
+
+  int choice() const { return current_; }
+  /// Reports what one use of `method` cost, in any fixed unit.
+  void record(int method, float cost);
+
+ private:
+  static constexpr int window = 5;
+
+  void run(int method);
+  void judge_candidate(float cost);
+  void watch_winner(float cost);
+
+  std::array<float, window> samples_{};
+  float best_cost_ = 0;
+  std::uint16_t windows_held_ = 0;
+  std::uint16_t least_hold_ = 0;
+  std::int8_t sampled_ = -2;
+  std::uint8_t methods_;
+  std::uint8_t current_ = 0;
+  std::uint8_t best_ = 0;
+  std::uint8_t last_winner_ = 0;
+  std::uint8_t tried_ = 0;  ///< Equals `methods_` between trials.
+};
+
+}  // namespace halyard::btl

@@ -1,0 +1,164 @@
+#include "transport/pml/engine.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "runtime/error.h"
+#include "runtime/wait/library_lock.h"
+#include "transport/btl/components.h"
+#include "transport/pml/credit.h"
+#include "transport/pml/sender.h"
+
+namespace halyard::pml {
+namespace {
+
+// Keeps a flood from holding a call that must not wait.
+constexpr int most_rounds_per_test = 1024;
+
+}  // namespace
+
+Engine::Engine(Modex& modex) : modex_(modex), job_(modex.job()) {
+  const auto read_limits = [this] {
+    for (Peer& peer : peers_) peer.read_limits();
+  };
+  for (const btl::Component& component : btl::selected_components()) {
+    if (auto transport = component.open(modex)) transports_.push_back(std::move(transport));
+    component.limits.on_change(read_limits, watches_);
+  }
+  modex.exchange();
+  for (const auto& transport : transports_) transport->join();
+
+  peer_table = static_cast<Peer**>(std::calloc(job_.size, sizeof(void*)));
+  if (peer_table == nullptr) throw std::bad_alloc();
+  own_id = job_.self.rank;
+}
+
+Engine::~Engine() { std::free(std::exchange(peer_table, nullptr)); }
+
+std::unique_ptr<btl::Endpoint> Engine::connect(PeerId id) {
+  for (const auto& transport : transports_) {
+    if (auto endpoint = transport->connect(id)) return endpoint;
+  }
+  btl::throw_unreachable(own_id, id);
+}
+
+/// Progress serves every operation at once. A failure in it belongs to no caller and leaves a message half handled, and
+/// unwinding would destroy operations that are still queued, so it ends the job.
+template <class Step>
+bool Engine::guarded(const Step& step) {
+  try {
+    return step();
+  } catch (const std::bad_alloc&) {
+    modex_.abort(1, format("rank {} ran out of memory while taking in messages", own_id));
+  } catch (const std::exception& failure) {
+    modex_.abort(1, format("rank {} cannot go on: {}", own_id, failure.what()));
+  }
+  std::abort();
+}
+
+inline bool Engine::poll_transports() {
+  bool any = false;
+  for (const auto& transport : transports_) any |= transport->poll(dispatcher_);
+  return any;
+}
+
+bool Engine::push_backlogs() {
+  bool moved = false;
+  std::erase_if(backlogged_, [&](Peer* peer) {
+    moved |= push_backlog(*peer);
+    peer->is_backlogged = !peer->backlog.empty();
+    return !peer->is_backlogged;
+  });
+  return moved;
+}
+
+[[gnu::always_inline]] inline bool Engine::poll() {
+  return guarded([this] {
+    bool any = poll_transports();
+    if (!backlogged_.empty()) any |= push_backlogs();
+    if (!Task::any_queued()) return any;
+    Task::run_queued();
+    return true;
+  });
+}
+
+void Engine::poll_transports_until(FunctionRef<bool()> ready) {
+  for (int round = 0; round < most_rounds_per_test && !ready() && guarded([this] { return poll_transports(); }); ++round) {
+  }
+}
+
+void Engine::arm(Sleeper& sleeper) {
+  for (const auto& transport : transports_) transport->arm(sleeper);
+}
+
+void Engine::disarm() {
+  for (const auto& transport : transports_) transport->disarm();
+}
+
+template <class Ready>
+void Engine::wait_until(const Ready& ready) {
+  const Sleeper::Polling polling(sleeper_);
+  for (Patience patience; !ready();) {
+    if (poll()) {
+      patience.renew();
+    } else if (!patience.pause()) {
+      // Another thread's call may leave a task behind, with nobody awake to run it.
+      sleeper_.sleep([&] { return ready() || Task::any_queued(); });
+    }
+    if (library_lock.is_wanted() && !ready()) [[unlikely]]
+      library_lock.let_others_in();
+  }
+}
+
+bool Engine::test(FunctionRef<bool()> ready) {
+  int round = 0;
+  for (; !ready(); ++round) {
+    if (round == most_rounds_per_test || !poll()) {
+      round == 0 ? between_tests_.pause_between_calls() : between_tests_.renew();
+      return false;
+    }
+  }
+  return true;
+}
+
+void start(Modex& modex) {
+  start_credit();
+  Patience::start(static_cast<int>(modex.job().local_ranks.size()));
+  engine = new Engine(modex);
+}
+
+void stop() {
+  Task::run_queued();
+  delete std::exchange(engine, nullptr);
+}
+
+void wait_until(FunctionRef<bool()> ready) { engine->wait_until(ready); }
+
+void wait_for_unfinished(const Operation& operation) {
+  engine->wait_until([&] { return operation.done; });
+}
+
+bool test(FunctionRef<bool()> ready) { return engine->test(ready); }
+
+void take_arrivals() { engine->poll_transports_until([] { return false; }); }
+
+bool is_on_this_host(PeerId peer) {
+  const std::vector<int>& ranks = engine->job().local_ranks;
+  return std::binary_search(ranks.begin(), ranks.end(), static_cast<int>(peer));
+}
+
+void* allocate(std::size_t size) {
+  for (const auto& transport : engine->transports()) {
+    if (void* const address = transport->allocate(size)) return address;
+  }
+  return std::aligned_alloc(cache_line, round_up(std::max<std::size_t>(size, 1), cache_line));
+}
+
+void deallocate(void* address) {
+  for (const auto& transport : engine->transports()) {
+    if (transport->deallocate(address)) return;
+  }
+  std::free(address);
+}
+
+}  // namespace halyard::pml

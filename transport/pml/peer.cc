@@ -1,0 +1,34 @@
+#include "transport/pml/peer.h"
+
+#include "transport/btl/sm/sm.h"
+#include "transport/pml/credit.h"
+#include "transport/pml/engine.h"
+#include "transport/pml/rendezvous.h"
+
+namespace halyard::pml {
+
+Peer::Peer(PeerId id) : id(id), credit(static_cast<std::int64_t>(credit_window)) {}
+
+Peer::~Peer() = default;
+
+btl::Endpoint& Peer::connect() {
+  endpoint_ = engine->connect(id);
+  ring_ = btl::sm::ring_of(*endpoint_);
+  read_limits();
+  return *endpoint_;
+}
+
+void Peer::read_limits() {
+  if (!endpoint_) return;
+  limits = endpoint_->limits();
+  // An empty message is eager whatever the limit.
+  const std::size_t eager_payload = std::max(limits.eager, sizeof(wire::Envelope)) - sizeof(wire::Envelope);
+  eager_bound = eager_payload + 1;
+  limits.rendezvous_head = std::min(limits.rendezvous_head, eager_payload);
+  limits.pipeline_from = std::min(limits.pipeline_from, limits.fragment);
+  update_shortcut();
+}
+
+Peer& add_peer(PeerId id) { return *(peer_table[id] = &engine->add_peer(id)); }
+
+}  // namespace halyard::pml

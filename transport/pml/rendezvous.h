@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+
+#include "transport/btl/chooser.h"
+#include "transport/pml/pml.h"
+
+namespace halyard::pml {
+
+/// Fetches from one peer what its matched messages have beyond their heads, each by the method that is measured to be
+/// fastest for messages like it.
+class Rendezvous final : Task {
+ public:
+  enum class Method {
+    pipeline,  ///< The sender copies into fragments, and the receiver out of them.
+    split,     ///< The sender puts one half while the receiver gets the other.
+    get,       ///< The receiver gets it all, and needs no help.
+  };
+
+  static Rendezvous& with(Peer& peer);
+  explicit Rendezvous(Peer& peer) : peer_(peer) {}
+
+  void add(Receive& receive, const wire::Begin& begin);
+  void on_complete(Receive& receive);
+
+ private:
+  struct Waiting {
+    Receive* receive;
+    wire::Begin begin;
+  };
+
+  struct Active final : btl::Transfer {
+    void start_get(std::size_t offset, std::size_t end);
+    void on_done(bool succeeded, btl::Order order) override;
+
+    Peer* peer = nullptr;
+    Receive* receive = nullptr;  ///< Null while this place is free.
+    wire::Begin begin{};
+    std::size_t get_offset = 0;
+    std::size_t get_end = 0;
+    btl::Chooser* chooser = nullptr;  ///< Null if there was no choice.
+    Method method{};
+    std::int64_t started = 0;
+  };
+
+  void run() override;
+  void start(Active& active);
+  void choose(Active& active, const btl::Region& local);
+
+  Peer& peer_;
+  /// Two at a time hide the handshake. More would only mean that a bad choice is made more often before it is seen.
+  std::array<Active, 2> active_;
+  std::deque<Waiting> waiting_;
+  std::int64_t last_completion_ = 0;
+  std::map<int, btl::Chooser> choosers_;
+};
+
+}  // namespace halyard::pml

@@ -1,0 +1,230 @@
+#include "transport/pml/sender.h"
+
+#include <algorithm>
+
+#include "transport/pml/credit.h"
+#include "transport/pml/engine.h"
+#include "transport/pml/pml.h"
+
+namespace halyard::pml {
+namespace {
+
+using wire::Kind;
+
+// More fragments overlap the two sides' copies better, but each has a fixed cost.
+constexpr std::size_t fragments_wanted = 6;
+
+template <class Header>
+bool try_fragment(Peer& peer, const Header& header, const btl::Payload& payload) {
+  btl::Order order = btl::Order::none;
+  return peer.endpoint().try_send(bytes_of(header), payload, order);
+}
+
+std::size_t fragment_size(const Peer& peer, std::size_t total) {
+  return std::clamp(round_up(total / fragments_wanted, 4 * KiB), peer.limits.pipeline_from, peer.limits.fragment);
+}
+
+void finish_part(Send& send) {
+  if (--send.unfinished == 0) send.finish();
+}
+
+void note_backlog(Peer& peer) {
+  if (!peer.backlog.empty()) engine->note_backlog(peer);
+}
+
+bool try_whole(Peer& peer, const Address& to, const layout::Buffer& buffer) {
+  if (!try_fragment(peer, to.envelope(Kind::whole), {&buffer, 0, buffer.size})) return false;
+  peer.credit -= static_cast<std::int64_t>(credit_for(buffer.size));
+  return true;
+}
+
+bool has_credit(const Peer& peer, std::size_t size) { return peer.credit > 0 || credit_for(size) == 0; }
+
+btl::Region region_of(Peer& peer, const layout::Buffer& buffer) {
+  btl::RemoteMemory* const memory = peer.endpoint().remote_memory();
+  return memory != nullptr && buffer.is_contiguous() ? memory->expose({buffer.base, buffer.size}) : btl::Region{};
+}
+
+/// Chooses the protocol, as late as possible, and sends the first fragment.
+bool try_begin(Peer& peer, Send& send) {
+  const std::size_t size = send.buffer.size;
+  if (!has_credit(peer, size) && !peer.credit_is_withheld) return false;
+
+  wire::Begin begin{send.to.envelope(Kind::begin), size, size, 0, {}};
+  const bool is_eager = size < peer.eager_bound && has_credit(peer, size);
+  if (!is_eager || send.when == Completion::matched) begin.send = wire::token_of(send);
+  if (!is_eager) {
+    begin.region = region_of(peer, send.buffer);
+    const bool head_helps = begin.region.address == 0 || !peer.wants_no_head;
+    begin.head = head_helps && peer.credit > 0 ? std::min(size, peer.limits.rendezvous_head) : 0;
+  }
+
+  const std::size_t first = std::min(begin.head, fragment_size(peer, size));
+  if (first == size && begin.send == 0) {
+    if (!try_whole(peer, send.to, send.buffer)) return false;
+  } else {
+    if (!try_fragment(peer, begin, {&send.buffer, 0, first})) return false;
+    peer.credit -= static_cast<std::int64_t>(credit_for(begin.head));
+  }
+  send.has_begun = true;
+  send.head = begin.head;
+  send.head_sent = first;
+  send.unfinished = begin.send != 0 ? 2 : 1;
+  return true;
+}
+
+void ask_to_cancel(Peer& peer, Send& send) {
+  send_control(peer, wire::Cancel{send.to.envelope(Kind::cancel), wire::token_of(send)});
+}
+
+/// Whether all of the head has gone.
+bool push_head(Peer& peer, Send& send, bool& moved) {
+  if (!send.has_begun) {
+    if (!try_begin(peer, send)) return false;
+    moved = true;
+  }
+  while (send.head_sent < send.head) {
+    const std::size_t size = std::min(send.head - send.head_sent, fragment_size(peer, send.buffer.size));
+    if (!try_fragment(peer, wire::More{}, {&send.buffer, send.head_sent, size})) return false;
+    send.head_sent += size;
+    moved = true;
+  }
+  return true;
+}
+
+bool push_controls(Peer& peer, bool& moved) {
+  for (auto& controls = peer.backlog.controls; !controls.empty(); controls.pop_front()) {
+    Backlog::Control& control = controls.front();
+    if (!peer.endpoint().try_send({control.header.data(), control.size}, {}, control.after)) return false;
+    moved = true;
+  }
+  return true;
+}
+
+void push_messages(Peer& peer, bool& moved) {
+  auto& messages = peer.backlog.messages;
+  for (Send* send = messages.front(); send != nullptr && push_head(peer, *send, moved); send = messages.front()) {
+    messages.remove(*send);
+    if (send->is_cancelling && send->unfinished > 1) ask_to_cancel(peer, *send);
+    finish_part(*send);
+  }
+  peer.update_shortcut();
+}
+
+/// One fragment a turn, so that what comes in meanwhile is taken while it is still in the cache.
+void push_range(Peer& peer, bool& moved) {
+  if (peer.backlog.ranges.empty()) return;
+  Backlog::Range& range = peer.backlog.ranges.front();
+  const std::size_t size = std::min(range.end - range.offset, range.fragment);
+  const wire::Piece piece{.kind = Kind::data, .receive = range.receive, .offset = range.offset, .size = size};
+  if (!try_fragment(peer, piece, {&range.send->buffer, range.offset, size})) return;
+  moved = true;
+  range.offset += size;
+  if (range.offset < range.end) return;
+  finish_part(*range.send);
+  peer.backlog.ranges.pop_front();
+}
+
+void queue_range(Peer& peer, const wire::Reply& reply) {
+  Send& send = wire::from_token<Send>(reply.send);
+  peer.backlog.ranges.push_back({&send, reply.receive, reply.offset, reply.end, fragment_size(peer, send.buffer.size)});
+  note_backlog(peer);
+}
+
+/// Writes a range straight into the receiver's buffer, and then deletes itself.
+class Put final : public btl::Transfer {
+ public:
+  Put(Peer& peer, const wire::Reply& reply) : peer_(peer), reply_(reply) {}
+
+  void start() {
+    const Bytes local(wire::from_token<Send>(reply_.send).buffer.base + reply_.offset, reply_.end - reply_.offset);
+    peer_.endpoint().remote_memory()->put(local, reply_.region, reply_.offset, btl::Order::none, *this);
+  }
+
+  void on_done(bool succeeded, btl::Order order) override {
+    const std::unique_ptr<Put> self(this);
+    if (!succeeded) return queue_range(peer_, reply_);
+    // Behind the put, or the receive could complete before its bytes have landed.
+    send_control(peer_, wire::Piece{.kind = Kind::put_done, .receive = reply_.receive, .offset = reply_.offset, .size = reply_.end - reply_.offset}, order);
+    finish_part(wire::from_token<Send>(reply_.send));
+  }
+
+ private:
+  Peer& peer_;
+  wire::Reply reply_;
+};
+
+}  // namespace
+
+void send_control(Peer& peer, Bytes header, btl::Order after) {
+  if (btl::Order order = after; peer.backlog.controls.empty() && peer.endpoint().try_send(header, {}, order)) return;
+  Backlog::Control& control = peer.backlog.controls.emplace_back(Backlog::Control{{}, header.size(), after});
+  std::copy(header.begin(), header.end(), control.header.begin());
+  note_backlog(peer);
+}
+
+bool push_backlog(Peer& peer) {
+  bool moved = false;
+  if (push_controls(peer, moved)) {
+    push_messages(peer, moved);
+    push_range(peer, moved);
+  }
+  return moved;
+}
+
+bool try_send_eagerly(const Address& to, const layout::Buffer& buffer) {
+  Peer& peer = peer_of(to.peer);
+  return buffer.size < peer.eager_bound && buffer.size <= peer.limits.pipeline_from && has_credit(peer, buffer.size) &&
+         peer.backlog.messages.empty() && try_whole(peer, to, buffer);
+}
+
+void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Completion when) {
+  Peer& peer = peer_of(to.peer);
+  peer.endpoint();  // An unreachable peer is this call's failure, with nothing queued.
+  send.reset();
+  send.to = to;
+  send.buffer = buffer;
+  send.when = when;
+  send.has_begun = false;
+  send.is_cancelling = false;
+  // A process that only sends has no other occasion to notice that credit has come back.
+  if (peer.credit <= 0) engine->poll_transports_until([&] { return peer.credit > 0; });
+
+  peer.backlog.messages.push_back(send);
+  push_backlog(peer);
+  peer.update_shortcut();
+  note_backlog(peer);
+}
+
+void cancel(Send& send) {
+  if (send.done || std::exchange(send.is_cancelling, true)) return;
+  Peer& peer = peer_of(send.to.peer);
+  if (!send.has_begun) {
+    peer.backlog.messages.remove(send);
+    peer.update_shortcut();
+    send.cancelled = true;
+    send.finish();
+  } else if (send.head_sent == send.head) {
+    ask_to_cancel(peer, send);
+  }
+}
+
+void on_cancelled(const wire::Cancel& answer) {
+  Send& send = wire::from_token<Send>(answer.send);
+  send.cancelled = true;
+  finish_part(send);
+}
+
+void on_reply(Peer& peer, const wire::Reply& reply) {
+  Send& send = wire::from_token<Send>(reply.send);
+  if (send.buffer.is_contiguous() && send.head < send.buffer.size) {
+    peer.wants_no_head = (reply.flags & wire::Reply::copies_direct) != 0;
+  }
+  if (reply.offset < reply.end) {
+    ++send.unfinished;
+    reply.region.address != 0 ? (new Put(peer, reply))->start() : queue_range(peer, reply);
+  }
+  if ((reply.flags & wire::Reply::last) != 0) finish_part(send);
+}
+
+}  // namespace halyard::pml

@@ -1,0 +1,89 @@
+#pragma once
+
+// The headers of the PML's fragments.
+//
+// A message starts with `whole` or `begin`. Its *head* follows without waiting, in that fragment and in `more`
+// fragments. If the head is all of it and the sender needs no answer, that is the eager protocol. Otherwise the
+// receiver, once it has matched the message, steers the rest with one or more `reply` fragments.
+
+#include <cstdint>
+
+#include "transport/btl/btl.h"
+
+namespace halyard::pml::wire {
+
+enum class Kind : std::uint32_t { whole, begin, more, reply, data, put_done, credit, cancel, cancelled };
+
+/// Names an operation to its own process, when the peer sends it back.
+using Token = std::uint64_t;
+
+template <class T>
+Token token_of(T& operation) {
+  return reinterpret_cast<std::uintptr_t>(&operation);
+}
+template <class T>
+T& from_token(Token token) {
+  return *reinterpret_cast<T*>(token);
+}
+
+/// By itself, the header of a message in one fragment.
+struct Envelope {
+  Kind kind;
+  std::uint32_t context;
+  std::int32_t source;
+  std::int32_t tag;
+};
+
+/// Up to this size a payload costs a receiver no more than its envelope, which is always accepted. So it needs no credit.
+inline constexpr std::size_t free_payload = btl::max_header_size - sizeof(Envelope);
+
+struct Begin {
+  Envelope envelope;
+  std::uint64_t size;
+  std::uint64_t head;
+  Token send;  ///< 0 if no reply is wanted.
+  btl::Region region;
+};
+
+struct More {
+  Kind kind = Kind::more;
+};
+
+/// Asks for the bytes from `offset` to `end`, which may be none.
+struct Reply {
+  enum Flags : std::uint32_t {
+    last = 1,           ///< The receiver has finished with the sender's memory, and will ask for nothing else.
+    copies_direct = 2,  ///< It would have done better without the head.
+  };
+
+  Kind kind = Kind::reply;
+  std::uint32_t flags = 0;
+  Token send = 0;
+  Token receive = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t end = 0;
+  btl::Region region = {};  ///< Where to put them. If there is none, or that fails, they come as `data`.
+};
+
+/// `data` brings bytes for `offset`. `put_done` has no payload, and says that `size` bytes have landed.
+struct Piece {
+  Kind kind;
+  std::uint32_t unused = 0;
+  Token receive;
+  std::uint64_t offset;
+  std::uint64_t size;
+};
+
+/// 0 bytes means that credit is being withheld.
+struct Credit {
+  Kind kind = Kind::credit;
+  std::uint32_t bytes;
+};
+
+/// `cancel` asks to take back a message. `cancelled` comes in place of a reply, if it had not been matched.
+struct Cancel {
+  Envelope envelope;
+  Token send;
+};
+
+}  // namespace halyard::pml::wire
