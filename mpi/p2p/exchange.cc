@@ -18,7 +18,8 @@ struct Half {
 /// has run out.
 class Exchange {
  public:
-  void start(const Half& out, const Half& in, Comm& comm) {
+  Exchange(const Half& out, const Half& in, Comm& comm, pml::Task* follower) : in_use_{{{out.data, comm}, {in.data, comm}}} {
+    send.follower = receive.follower = follower;
     const layout::Buffer buffer = out.data.buffer();
     if (sent_at_once(buffer, out.rank, out.tag, comm)) {
       send.finish();
@@ -33,12 +34,12 @@ class Exchange {
   pml::Receive receive;
 
  private:
+  std::array<InUse, 2> in_use_;
   std::optional<PackedCopy> original_;
 };
 
 void exchange_now(const Half& out, const Half& in, Comm& comm, MPI_Status* status) {
-  Exchange exchange;
-  exchange.start(out, in, comm);
+  Exchange exchange(out, in, comm, nullptr);
   pml::wait(exchange.receive);
   pml::wait(exchange.send);
   fill_status(status, exchange.receive.outcome);
@@ -48,11 +49,7 @@ void exchange_now(const Half& out, const Half& in, Comm& comm, MPI_Status* statu
 class ExchangeRequest final : public Request, pml::Task {
  public:
   ExchangeRequest(const Half& out, const Half& in, Comm& comm)
-      : Request(both_, comm, Lifetime::once), types_{*out.data.type, *in.data.type} {
-    exchange_.send.follower = this;
-    exchange_.receive.follower = this;
-    exchange_.start(out, in, comm);
-  }
+      : Request(both_, comm, Lifetime::once), exchange_(out, in, comm, this) {}
 
   void check() const override { check_received(both_.outcome, *comm()); }
 
@@ -65,7 +62,6 @@ class ExchangeRequest final : public Request, pml::Task {
 
   pml::Operation both_;
   Exchange exchange_;
-  std::array<Ref<Datatype>, 2> types_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace halyard::mpi {
 }
 
 [[gnu::always_inline]] inline void send(const Data& buf, int dest, int tag, Comm& comm) {
-  if (!sent_at_once(buf.buffer(), dest, tag, comm)) send_and_wait(buf.buffer(), dest, tag, comm, SendMode::standard);
+  if (!sent_at_once(buf.buffer(), dest, tag, comm)) send_and_wait(Data(buf), dest, tag, comm, SendMode::standard);
 }
 
 [[gnu::always_inline]] inline MPI_Request isend(const Data& buf, int dest, int tag, Comm& comm) {
@@ -23,6 +23,7 @@ namespace halyard::mpi {
 }
 
 [[gnu::always_inline]] inline void recv(const Data& buf, int source, int tag, Comm& comm, MPI_Status* status) {
+  const InUse in_use(buf, comm);
   pml::Receive receive;
   begin_receive(receive, buf.buffer(), source, tag, comm);
   pml::wait(receive);

@@ -16,9 +16,9 @@ namespace {
 struct Probe {
   int source;
   int tag;
-  Comm& comm;
+  Ref<Comm> comm;
 
-  pml::Matcher& matcher() const { return comm.matcher(pml::Lane::application); }
+  pml::Matcher& matcher() const { return comm->matcher(pml::Lane::application); }
   const pml::Message* find() const { return pml::find_message(matcher(), {source, tag}); }
   bool operator()() const { return source == MPI_PROC_NULL || find() != nullptr; }
 

@@ -26,9 +26,10 @@ void begin_send(pml::Send& send, const layout::Buffer& buffer, int dest, int tag
   }
 }
 
-void send_and_wait(const layout::Buffer& buffer, int dest, int tag, Comm& comm, SendMode mode) {
+void send_and_wait(const Data& data, int dest, int tag, Comm& comm, SendMode mode) {
+  const InUse in_use(data, comm);
   pml::Send send;
-  begin_send(send, buffer, dest, tag, comm, mode);
+  begin_send(send, data.buffer(), dest, tag, comm, mode);
   pml::wait(send);
 }
 
@@ -38,9 +39,9 @@ MPI_Request send_later(const Data& data, int dest, int tag, Comm& comm, SendMode
   return publish(std::move(request));
 }
 
-void ssend(const Data& buf, int dest, int tag, Comm& comm) { send_and_wait(buf.buffer(), dest, tag, comm, SendMode::synchronous); }
+void ssend(const Data& buf, int dest, int tag, Comm& comm) { send_and_wait(buf, dest, tag, comm, SendMode::synchronous); }
 
-void bsend(const Data& buf, int dest, int tag, Comm& comm) { send_and_wait(buf.buffer(), dest, tag, comm, SendMode::buffered); }
+void bsend(const Data& buf, int dest, int tag, Comm& comm) { send_and_wait(buf, dest, tag, comm, SendMode::buffered); }
 
 MPI_Request issend(const Data& buf, int dest, int tag, Comm& comm) { return send_later(buf, dest, tag, comm, SendMode::synchronous); }
 

@@ -19,6 +19,14 @@ inline Ref<Datatype> type_to_keep(const Data& data, const layout::Buffer& buffer
   return buffer.is_contiguous() ? Ref<Datatype>() : Ref<Datatype>(*data.type);
 }
 
+/// Keeps what a blocking call uses alive, as another thread may free it during the wait.
+struct InUse {
+  InUse(const Data& data, Comm& comm) : type(*data.type), comm(comm) {}
+
+  Ref<Datatype> type;
+  Ref<Comm> comm;
+};
+
 [[noreturn, gnu::cold]] void throw_truncated(const pml::Outcome& outcome, Comm& comm);
 
 inline void check_received(const pml::Outcome& outcome, Comm& comm) {
@@ -73,7 +81,7 @@ class ReceiveRequest final : public Request, public Pooled<ReceiveRequest> {
 };
 
 /// What `try_send` could not send at once.
-void send_and_wait(const layout::Buffer& buffer, int dest, int tag, Comm& comm, SendMode mode);
+void send_and_wait(const Data& data, int dest, int tag, Comm& comm, SendMode mode);
 MPI_Request send_later(const Data& data, int dest, int tag, Comm& comm, SendMode mode);
 
 }  // namespace halyard::mpi

@@ -1,0 +1,7 @@
+check_PROGRAMS += tests/unit/transport_tests
+tests_unit_transport_tests_SOURCES = \
+  tests/unit/transport/chooser_test.cc \
+  tests/unit/transport/cpu_quota_test.cc \
+  tests/unit/transport/matcher_test.cc \
+  tests/unit/transport/sm_test.cc
+tests_unit_transport_tests_LDADD = transport/libtransport.la runtime/libruntime.la $(UNIT_LDADD)

@@ -1,0 +1,85 @@
+#include <atomic>
+#include <thread>
+
+#include "tests/mpi/p2p/support.h"
+
+namespace halyard::test {
+namespace {
+
+constexpr int threads = 4;
+
+template <class Work>
+void in_threads(const Work& work) {
+  int level = 0;
+  MPI_Query_thread(&level);
+  ASSERT_EQ(level, MPI_THREAD_MULTIPLE);
+  std::vector<std::jthread> running;
+  running.reserve(threads);
+  for (int thread = 0; thread < threads; ++thread) running.emplace_back(work, thread);
+}
+
+TEST(Threads, EachExchangesOnItsOwnTag) {
+  in_threads([](int thread) {
+    int is_main = 1;
+    MPI_Is_thread_main(&is_main);
+    EXPECT_EQ(is_main, 0);
+    for (int round = 0; round < 200; ++round) {
+      const int size = telling_sizes[(round + thread) % (telling_sizes.size() - 1)];
+      Message bytes = pattern(thread * 1000 + rank_in() + round, size);
+      MPI_Sendrecv_replace(bytes.data(), size, MPI_BYTE, right(), thread, left(), thread, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      ASSERT_TRUE(bytes == pattern(thread * 1000 + left() + round, size));
+    }
+  });
+}
+
+TEST(Threads, SleepersAreWokenByTheirOwnProcess) {
+  // A token goes round the threads, now and then slowly enough for all the others to fall asleep.
+  in_threads([](int thread) {
+    for (int lap = 0, token = 0; lap < 100; ++lap) {
+      if (thread != 0) MPI_Recv(&token, 1, MPI_INT, 0, thread, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+      ASSERT_EQ(token++, lap * threads + thread);
+      if (lap % 25 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      MPI_Ssend(&token, 1, MPI_INT, 0, (thread + 1) % threads, MPI_COMM_SELF);
+      if (thread == 0) MPI_Recv(&token, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    }
+  });
+}
+
+TEST(Threads, MatchedProbesShareOutMessages) {
+  constexpr int each = 300;
+  std::atomic<int> sum = 0;
+  in_threads([&](int thread) {
+    for (int i = 0; i < each; ++i) {
+      const std::vector<int> out(1 + thread, i);
+      MPI_Send(out.data(), 1 + thread, MPI_INT, right(), 0, MPI_COMM_WORLD);
+      MPI_Message message;
+      MPI_Status status;
+      MPI_Mprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &message, &status);
+      std::vector<int> in(count_of(status, MPI_INT));
+      MPI_Mrecv(in.data(), static_cast<int>(in.size()), MPI_INT, &message, MPI_STATUS_IGNORE);
+      sum += in.back();
+    }
+  });
+  EXPECT_EQ(sum, threads * each * (each - 1) / 2);
+}
+
+TEST(Threads, CollectivesRunOnSeparateCommunicators) {
+  std::vector<MPI_Comm> comms(threads);
+  for (MPI_Comm& comm : comms) MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  in_threads([&](int thread) {
+    for (int round = 0; round < 50; ++round) {
+      MPI_Comm copy;
+      MPI_Request request;
+      int sum = thread + round;
+      MPI_Comm_dup(comms[thread], &copy);
+      MPI_Iallreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, copy, &request);
+      MPI_Wait(&request, MPI_STATUS_IGNORE);
+      MPI_Comm_free(&copy);
+      ASSERT_EQ(sum, (thread + round) * size_of());
+    }
+    MPI_Comm_free(&comms[thread]);
+  });
+}
+
+}  // namespace
+}  // namespace halyard::test
