@@ -1,5 +1,5 @@
 #include "mpi/api/coll.h"
-#include "mpi/coll/pieces.h"
+#include "mpi/coll/bcast.h"
 #include "mpi/coll/run.h"
 
 namespace halyard::mpi {
@@ -10,16 +10,15 @@ template <class Executor>
 void barrier_dissemination(Executor& executor, const Team& team) {
   const Data nothing = no_data();
   for (Count distance = 1; distance < team.size(); distance *= 2) {
-    const int step = static_cast<int>(distance);
-    executor.exchange(team[team.after(team.rank(), step)], nothing, team[team.before(team.rank(), step)], nothing);
+    executor.exchange(team.ahead(distance), nothing, team.behind(distance), nothing);
   }
 }
 
 template <class Executor>
-void barrier_between_groups(Executor& executor, const Team& remote) {
+void barrier_between(Executor& executor, const Team& remote) {
   barrier_dissemination(executor, remote.local());
   if (remote.rank() == 0) executor.exchange(remote[0], no_data(), remote[0], no_data());
-  barrier_dissemination(executor, remote.local());
+  bcast_binomial(executor, remote.local(), no_data(), 0);
 }
 
 }  // namespace
@@ -27,7 +26,7 @@ void barrier_between_groups(Executor& executor, const Team& remote) {
 
 MPI_Request barrier(Comm& comm, Form form) {
   return coll::run(comm, form, [](auto& executor, const coll::Team& team) {
-    if (team.is_remote()) return coll::barrier_between_groups(executor, team);
+    if (team.is_remote()) return coll::barrier_between(executor, team);
     coll::barrier_dissemination(executor, team);
   });
 }

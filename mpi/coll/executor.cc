@@ -8,7 +8,10 @@ namespace halyard::mpi::coll {
 
 void SizeCheck::copy(const layout::Buffer& from, const layout::Buffer& to) {
   note(this_rank, from.size, to.size);
-  if (const std::size_t size = std::min(from.size, to.size); size != 0) layout::copy(from, to, size);
+  const std::size_t size = std::min(from.size, to.size);
+  // Many programs pass their own block of the receive buffer where they mean MPI_IN_PLACE.
+  const bool is_in_place = from.base == to.base && from.layout == to.layout;
+  if (size != 0 && !is_in_place) layout::copy(from, to, size);
 }
 
 bool SizeCheck::has_fatal_errors(const Comm& comm) { return comm.errhandler()->is_fatal(); }

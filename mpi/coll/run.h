@@ -26,4 +26,9 @@ MPI_Request run(Comm& comm, Form form, const Algorithm& algorithm) {
   return Schedule::launch(std::move(schedule));
 }
 
+/// For the ranks of an intercommunicator that pass MPI_PROC_NULL as the root: they only count the call.
+inline MPI_Request stand_by(Comm& comm, Form form) {
+  return run(comm, form, [](auto& /*executor*/, const Team& /*team*/) {});
+}
+
 }  // namespace halyard::mpi::coll

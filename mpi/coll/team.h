@@ -12,6 +12,9 @@ struct Partner {
   pml::Pattern pattern;
 };
 
+/// Whether this process is the root that a collective's argument names.
+inline bool is_root(const Comm& comm, int root) { return comm.is_inter() ? root == MPI_ROOT : root == comm.rank(); }
+
 /// The ranks that an algorithm runs among, numbered from 0, and the tag of one call.
 class Team {
  public:
@@ -33,6 +36,7 @@ class Team {
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool is_remote() const { return comm_->is_inter() && side_ == &comm_->peers(); }
+  bool is_self(int rank) const { return rank == rank_ && !is_remote(); }
 
   /// This process's own group, for the same call as a remote team.
   Team local() const {
@@ -49,10 +53,13 @@ class Team {
   }
 
   /// The rank `distance` places after or before `rank`, round the ring. `distance` is at most the size.
-  int after(int rank, int distance) const {
-    return distance < size_ - rank ? rank + distance : distance - (size_ - rank);
+  int after(int rank, Count distance) const {
+    const Count sum = rank + distance;
+    return static_cast<int>(sum < size_ ? sum : sum - size_);
   }
-  int before(int rank, int distance) const { return after(rank, size_ - distance); }
+  int before(int rank, Count distance) const { return after(rank, size_ - distance); }
+  Partner ahead(Count distance) const { return (*this)[after(rank_, distance)]; }
+  Partner behind(Count distance) const { return (*this)[before(rank_, distance)]; }
 
  private:
   /// Both groups of an intercommunicator have a rank 0, so the tag tells their messages apart.

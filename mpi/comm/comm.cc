@@ -32,7 +32,7 @@ Side::Side(Group& group, RankMap contexts)
 
 Group& Side::group() const { return *group_; }
 
-Comm::Comm(Errhandler& errhandler) : errhandler_(errhandler) {}
+Comm::Comm(Errhandler& errhandler) : errhandler_(errhandler) { connect(Side(*make_group({}), {})); }
 
 void Comm::connect(const Side& members) {
   rank_ = members.group().rank();

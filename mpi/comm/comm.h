@@ -38,6 +38,7 @@ class Side {
 /// It is made in two steps, because its members have to tell each other their `context_id` in between.
 class Comm : public Object {
  public:
+  /// It has no members until `connect`.
   explicit Comm(Errhandler& errhandler);
 
   pml::ContextId context_id() const { return context_.id(); }

@@ -1,0 +1,39 @@
+#include "mpi/coll/reduce.h"
+
+#include "mpi/api/coll.h"
+#include "mpi/coll/run.h"
+
+namespace halyard::mpi {
+namespace coll {
+namespace {
+
+template <class Executor>
+void reduce_between(Executor& executor, const Team& remote, const Operands& operands, int root) {
+  if (root == MPI_ROOT) return executor.receive(remote[0], operands.output());
+  const Data total = reduce_to_leader(executor, remote.local(), operands.reduction, operands.input);
+  if (remote.rank() == 0) executor.send(remote[root], total);
+}
+
+Operands checked_operands(const void* sendbuf, const UncheckedData& recvbuf, Op& op, int root, const Comm& comm) {
+  if (is_root(comm, root)) {
+    const Data output = recvbuf.checked();
+    return {Reduction(op, *output.type), root == MPI_ROOT ? output : checked_input(sendbuf, output, true),
+            output.address};
+  }
+  const Data input = as_sendbuf(sendbuf, recvbuf).checked();
+  return {Reduction(op, *input.type), input, std::nullopt};
+}
+
+}  // namespace
+}  // namespace coll
+
+MPI_Request reduce(const void* sendbuf, const UncheckedData& recvbuf, Op& op, int root, Comm& comm, Form form) {
+  if (root == MPI_PROC_NULL) return coll::stand_by(comm, form);
+  const coll::Operands operands = coll::checked_operands(sendbuf, recvbuf, op, root, comm);
+  return coll::run(comm, form, [&](auto& executor, const coll::Team& team) {
+    if (team.is_remote()) return coll::reduce_between(executor, team, operands, root);
+    coll::reduce_within(executor, team, operands, root);
+  });
+}
+
+}  // namespace halyard::mpi
