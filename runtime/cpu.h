@@ -24,6 +24,8 @@ inline void prefetch_for_write(const void* address) {
 #endif
 }
 
-inline std::int64_t now_ns() { return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1); }
+inline std::int64_t now_ns() {
+  return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+}
 
 }  // namespace halyard

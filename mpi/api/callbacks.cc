@@ -24,7 +24,8 @@ CopyFunction copy_function(int (*function)(Handle, int, void*, void*, void*, int
     const auto predefined = reinterpret_cast<std::uintptr_t>(function);
     int flag = predefined == 1 ? 1 : 0;
     copy = value;
-    const int code = predefined <= 1 ? MPI_SUCCESS : function(as_handle<Handle>(object), keyval, state, value, &copy, &flag);
+    const int code =
+        predefined <= 1 ? MPI_SUCCESS : function(as_handle<Handle>(object), keyval, state, value, &copy, &flag);
     keep = flag != 0;
     return code;
   };

@@ -166,7 +166,8 @@ HALYARD_HANDLES(Op, MPI_Op, MPI_OP_NULL, "operation", MPI_ERR_OP);
 template <class T>
 using HandleOf = typename Handles<T>::Handle;
 
-[[noreturn, gnu::cold]] void throw_bad_handle(const HandleKind& kind, const void* handle, bool is_null, const char* name);
+[[noreturn, gnu::cold]] void throw_bad_handle(const HandleKind& kind, const void* handle, bool is_null,
+                                              const char* name);
 
 /// The object behind the argument called `name`, or an error of the kind's class.
 template <class T>

@@ -94,6 +94,8 @@ void abort_job(int status, std::string_view message) {
   _exit(status % 256 != 0 ? status : 1);
 }
 
-void abort(MPI_Comm /*comm*/, int errorcode) { abort_job(errorcode, format("MPI_Abort was called with code {}", errorcode)); }
+void abort(MPI_Comm /*comm*/, int errorcode) {
+  abort_job(errorcode, format("MPI_Abort was called with code {}", errorcode));
+}
 
 }  // namespace halyard::mpi

@@ -46,13 +46,16 @@ class BufferedSend final : pml::Task {
 
 void require_room(std::size_t size) {
   if (!attached) {
-    throw MpiError(MPI_ERR_BUFFER, "no buffer is attached for a buffered send of {} bytes", size).note("call MPI_Buffer_attach first");
+    throw MpiError(MPI_ERR_BUFFER, "no buffer is attached for a buffered send of {} bytes", size)
+        .note("call MPI_Buffer_attach first");
   }
   const auto has_room = [&] {
-    return attached->address == MPI_BUFFER_AUTOMATIC || pending_bytes + size <= static_cast<std::size_t>(attached->size);
+    return attached->address == MPI_BUFFER_AUTOMATIC ||
+           pending_bytes + size <= static_cast<std::size_t>(attached->size);
   };
   if (!pml::test(has_room)) {
-    throw MpiError(MPI_ERR_BUFFER, "a message of {} bytes does not fit the attached buffer of {}, of which {} are in use", size,
+    throw MpiError(MPI_ERR_BUFFER,
+                   "a message of {} bytes does not fit the attached buffer of {}, of which {} are in use", size,
                    attached->size, pending_bytes)
         .note("attach a larger one, or MPI_BUFFER_AUTOMATIC");
   }

@@ -115,9 +115,13 @@ bool has_answer(Requests requests) {
   return !any_pending;
 }
 
-bool test_for_answer(Requests requests) { return pml::test([&] { return has_answer(requests); }); }
+bool test_for_answer(Requests requests) {
+  return pml::test([&] { return has_answer(requests); });
+}
 
-void wait_for_answer(Requests requests) { pml::wait_until([&] { return has_answer(requests); }); }
+void wait_for_answer(Requests requests) {
+  pml::wait_until([&] { return has_answer(requests); });
+}
 
 template <class Handle>
 void test_one(Handle& handle, MPI_Status* status, int& flag) {
@@ -154,7 +158,8 @@ void test_any(std::span<Handle> handles, int& index, int& flag, MPI_Status* stat
 }
 
 template <class Handle>
-void conclude_some(std::span<Handle> handles, int& count, std::span<int> indices, MPI_Status* statuses, const char* function) {
+void conclude_some(std::span<Handle> handles, int& count, std::span<int> indices, MPI_Status* statuses,
+                   const char* function) {
   // Whatever else has arrived is worth reporting in the same call.
   if (std::any_of(handles.begin(), handles.end(), is_pending)) pml::take_arrivals();
   StatusWriter writer(statuses, function);
@@ -169,7 +174,8 @@ void conclude_some(std::span<Handle> handles, int& count, std::span<int> indices
 }
 
 template <class Handle>
-void test_some(std::span<Handle> handles, int& count, std::span<int> indices, MPI_Status* statuses, const char* function) {
+void test_some(std::span<Handle> handles, int& count, std::span<int> indices, MPI_Status* statuses,
+               const char* function) {
   count = 0;
   if (test_for_answer(handles)) conclude_some(handles, count, indices, statuses, function);
 }
@@ -218,7 +224,9 @@ void testsome(int /*incount*/, std::span<MPI_Request> array_of_requests, int& ou
   test_some(array_of_requests, outcount, array_of_indices, array_of_statuses, "MPI_Testsome");
 }
 
-void request_get_status(MPI_Request request, int& flag, MPI_Status* status) { test_one(std::as_const(request), status, flag); }
+void request_get_status(MPI_Request request, int& flag, MPI_Status* status) {
+  test_one(std::as_const(request), status, flag);
+}
 
 void request_get_status_all(int /*count*/, Requests array_of_requests, int& flag, MPI_Status* array_of_statuses) {
   test_all(array_of_requests, flag, array_of_statuses, "MPI_Request_get_status_all");
@@ -228,8 +236,8 @@ void request_get_status_any(int /*count*/, Requests array_of_requests, int& indx
   test_any(array_of_requests, indx, flag, status);
 }
 
-void request_get_status_some(int /*incount*/, Requests array_of_requests, int& outcount, std::span<int> array_of_indices,
-                             MPI_Status* array_of_statuses) {
+void request_get_status_some(int /*incount*/, Requests array_of_requests, int& outcount,
+                             std::span<int> array_of_indices, MPI_Status* array_of_statuses) {
   test_some(array_of_requests, outcount, array_of_indices, array_of_statuses, "MPI_Request_get_status_some");
 }
 

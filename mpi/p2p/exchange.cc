@@ -14,18 +14,20 @@ struct Half {
   int tag;
 };
 
-/// Sends first, since a failure to do so must leave no receive posted. Nothing is taken in between the two, unless credit
-/// has run out.
+/// Sends first, since a failure to do so must leave no receive posted. Nothing is taken in between the two, unless
+/// credit has run out.
 class Exchange {
  public:
-  Exchange(const Half& out, const Half& in, Comm& comm, pml::Task* follower) : in_use_{{{out.data, comm}, {in.data, comm}}} {
+  Exchange(const Half& out, const Half& in, Comm& comm, pml::Task* follower)
+      : in_use_{{{out.data, comm}, {in.data, comm}}} {
     send.follower = receive.follower = follower;
     const layout::Buffer buffer = out.data.buffer();
     if (sent_at_once(buffer, out.rank, out.tag, comm)) {
       send.finish();
     } else {
       const bool is_replaced = &out.data == &in.data;
-      pml::start_send(send, address_in(comm, out.rank, out.tag), is_replaced ? original_.emplace(buffer).buffer() : buffer);
+      pml::start_send(send, address_in(comm, out.rank, out.tag),
+                      is_replaced ? original_.emplace(buffer).buffer() : buffer);
     }
     begin_receive(receive, in.data.buffer(), in.rank, in.tag, comm);
   }
@@ -75,7 +77,8 @@ void sendrecv_replace(const Data& buf, int dest, int sendtag, int source, int re
   sendrecv(buf, dest, sendtag, buf, source, recvtag, comm, status);
 }
 
-MPI_Request isendrecv(const Data& sendbuf, int dest, int sendtag, const Data& recvbuf, int source, int recvtag, Comm& comm) {
+MPI_Request isendrecv(const Data& sendbuf, int dest, int sendtag, const Data& recvbuf, int source, int recvtag,
+                      Comm& comm) {
   return publish(std::make_unique<ExchangeRequest>(Half{sendbuf, dest, sendtag}, Half{recvbuf, source, recvtag}, comm));
 }
 

@@ -23,11 +23,14 @@ struct Probe {
   bool operator()() const { return source == MPI_PROC_NULL || find() != nullptr; }
 
   /// These two are for when it has found something.
-  void report(MPI_Status* status) const { fill_status(status, source == MPI_PROC_NULL ? from_nobody : pml::describe(*find())); }
+  void report(MPI_Status* status) const {
+    fill_status(status, source == MPI_PROC_NULL ? from_nobody : pml::describe(*find()));
+  }
   MPI_Message reserve(MPI_Status* status) const {
     report(status);
     if (source == MPI_PROC_NULL) return MPI_MESSAGE_NO_PROC;
-    return as_handle<MPI_Message>(Handles<Reserved>::table.add(new Reserved{*pml::take_message(matcher(), {source, tag}), comm}));
+    return as_handle<MPI_Message>(
+        Handles<Reserved>::table.add(new Reserved{*pml::take_message(matcher(), {source, tag}), comm}));
   }
 };
 
@@ -65,7 +68,8 @@ MPI_Request imrecv(const Data& buf, MPI_Message& message) {
   }
   const std::unique_ptr<Reserved> reserved(&resolve<Reserved>(message, "message"));
   Handles<Reserved>::table.remove(index_of(std::exchange(message, MPI_MESSAGE_NULL)));
-  auto request = std::make_unique<ReceiveRequest>(buf, MPI_ANY_SOURCE, MPI_ANY_TAG, *reserved->comm, Request::Lifetime::once);
+  auto request =
+      std::make_unique<ReceiveRequest>(buf, MPI_ANY_SOURCE, MPI_ANY_TAG, *reserved->comm, Request::Lifetime::once);
   request->start(reserved->message);
   return publish(std::move(request));
 }

@@ -8,7 +8,9 @@ namespace {
 
 class Orphan final : pml::Task {
  public:
-  explicit Orphan(std::unique_ptr<Request> request) : request_(std::move(request)) { request_->operation().follower = this; }
+  explicit Orphan(std::unique_ptr<Request> request) : request_(std::move(request)) {
+    request_->operation().follower = this;
+  }
 
  private:
   void run() override { delete this; }

@@ -18,7 +18,9 @@ inline Count status_bytes(const MPI_Status& status) {
   return bytes;
 }
 
-inline void set_status_bytes(MPI_Status& status, Count bytes) { std::memcpy(status.MPI_internal, &bytes, sizeof bytes); }
+inline void set_status_bytes(MPI_Status& status, Count bytes) {
+  std::memcpy(status.MPI_internal, &bytes, sizeof bytes);
+}
 
 /// Leaves MPI_ERROR alone, as the standard asks.
 inline void fill_status(MPI_Status* status, const pml::Outcome& outcome, bool cancelled = false) {

@@ -39,13 +39,19 @@ MPI_Request send_later(const Data& data, int dest, int tag, Comm& comm, SendMode
   return publish(std::move(request));
 }
 
-void ssend(const Data& buf, int dest, int tag, Comm& comm) { send_and_wait(buf, dest, tag, comm, SendMode::synchronous); }
+void ssend(const Data& buf, int dest, int tag, Comm& comm) {
+  send_and_wait(buf, dest, tag, comm, SendMode::synchronous);
+}
 
 void bsend(const Data& buf, int dest, int tag, Comm& comm) { send_and_wait(buf, dest, tag, comm, SendMode::buffered); }
 
-MPI_Request issend(const Data& buf, int dest, int tag, Comm& comm) { return send_later(buf, dest, tag, comm, SendMode::synchronous); }
+MPI_Request issend(const Data& buf, int dest, int tag, Comm& comm) {
+  return send_later(buf, dest, tag, comm, SendMode::synchronous);
+}
 
-MPI_Request ibsend(const Data& buf, int dest, int tag, Comm& comm) { return send_later(buf, dest, tag, comm, SendMode::buffered); }
+MPI_Request ibsend(const Data& buf, int dest, int tag, Comm& comm) {
+  return send_later(buf, dest, tag, comm, SendMode::buffered);
+}
 
 MPI_Request send_init(const Data& buf, int dest, int tag, Comm& comm, SendMode send_mode) {
   return publish(std::make_unique<SendRequest>(buf, dest, tag, comm, send_mode, Request::Lifetime::persistent));

@@ -12,7 +12,9 @@ namespace halyard::mpi {
 
 inline constexpr pml::Outcome from_nobody{.source = MPI_PROC_NULL};
 
-inline pml::Address address_in(const Comm& comm, int dest, int tag) { return comm.address(dest, tag, pml::Lane::application); }
+inline pml::Address address_in(const Comm& comm, int dest, int tag) {
+  return comm.address(dest, tag, pml::Lane::application);
+}
 
 /// A pending operation has to keep its datatype alive only if it will look at the layout.
 inline Ref<Datatype> type_to_keep(const Data& data, const layout::Buffer& buffer) {
@@ -46,7 +48,12 @@ inline void begin_receive(pml::Receive& receive, const layout::Buffer& buffer, i
 class SendRequest final : public Request, public Pooled<SendRequest> {
  public:
   SendRequest(const Data& data, int dest, int tag, Comm& comm, SendMode mode, Lifetime lifetime)
-      : Request(send_, comm, lifetime), buffer_(data.buffer()), type_(type_to_keep(data, buffer_)), dest_(dest), tag_(tag), mode_(mode) {}
+      : Request(send_, comm, lifetime),
+        buffer_(data.buffer()),
+        type_(type_to_keep(data, buffer_)),
+        dest_(dest),
+        tag_(tag),
+        mode_(mode) {}
 
   void start() override { begin_send(send_, buffer_, dest_, tag_, *comm(), mode_); }
   void cancel() override { pml::cancel(send_); }

@@ -29,7 +29,8 @@ std::optional<double> cpu_quota(const std::string& membership, const std::string
     if (!version_2 && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
     // Every ancestor's limit applies, and a container sees its own cgroup as the root.
     const std::string root = version_2 ? mount : mount + "/cpu";
-    for (std::size_t end = path.size(); end != std::string::npos; end = end == 0 ? std::string::npos : path.rfind('/', end - 1)) {
+    for (std::size_t end = path.size(); end != std::string::npos;
+         end = end == 0 ? std::string::npos : path.rfind('/', end - 1)) {
       const auto quota = quota_in(root + path.substr(0, end), version_2);
       if (quota && (!least || *quota < *least)) least = quota;
     }

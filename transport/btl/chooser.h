@@ -9,7 +9,8 @@ namespace halyard::btl {
 /// on the distance between two cores, which in a virtual machine changes unseen, and on what the application does with
 /// its buffers.
 ///
-/// It gives each method a short run and keeps the best. It tries again when the cost has shifted, and from time to time.
+/// It gives each method a short run and keeps the best. It tries again when the cost has shifted, and from time to
+/// time.
 class Chooser {
  public:
   /// Methods are numbered from 0. A later one has to be clearly faster to displace an earlier one.

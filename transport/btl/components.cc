@@ -17,7 +17,8 @@ const Param<Selection> selection{{
 
 std::vector<Component> selected_components() {
   std::vector<Component> selected;
-  for (const Component& component : {Component{"self", self::limit_params, self::open}, {"sm", sm::limit_params, sm::open}}) {
+  for (const Component& component :
+       {Component{"self", self::limit_params, self::open}, {"sm", sm::limit_params, sm::open}}) {
     if (selection.get().allows(component.name)) selected.push_back(component);
   }
   return selected;

@@ -7,7 +7,8 @@ namespace halyard::btl {
 LimitParams::LimitParams(std::string_view btl, const Limits& defaults)
     : eager_{{
           .name = format("btl_{}_eager_limit", btl),
-          .help = "Largest message, in bytes and with its 16-byte header, that is sent before the receiver has matched it",
+          .help =
+              "Largest message, in bytes and with its 16-byte header, that is sent before the receiver has matched it",
           .default_value = defaults.eager,
           .range = {0, 1 * GiB},
           .level = 4,

@@ -7,8 +7,9 @@ namespace {
 
 const Param<std::size_t> window_param{{
     .name = "pml_credit_window",
-    .help = "Bytes that a rank may send to another, ahead of their matches, before it needs that rank's consent. It has "
-            "to be the same on all ranks",
+    .help =
+        "Bytes that a rank may send to another, ahead of their matches, before it needs that rank's consent. It has "
+        "to be the same on all ranks",
     .default_value = 2 * MiB,
     .range = {128, 1 * GiB},
     .level = 6,

@@ -83,7 +83,8 @@ bool Engine::push_backlogs() {
 }
 
 void Engine::poll_transports_until(FunctionRef<bool()> ready) {
-  for (int round = 0; round < most_rounds_per_test && !ready() && guarded([this] { return poll_transports(); }); ++round) {
+  for (int round = 0; round < most_rounds_per_test && !ready() && guarded([this] { return poll_transports(); });
+       ++round) {
   }
 }
 
@@ -140,7 +141,9 @@ void wait_for_unfinished(const Operation& operation) {
 
 bool test(FunctionRef<bool()> ready) { return engine->test(ready); }
 
-void take_arrivals() { engine->poll_transports_until([] { return false; }); }
+void take_arrivals() {
+  engine->poll_transports_until([] { return false; });
+}
 
 bool is_on_this_host(PeerId peer) {
   const std::vector<int>& ranks = engine->job().local_ranks;

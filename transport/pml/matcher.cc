@@ -10,7 +10,9 @@ constexpr int wild_source = 1;
 constexpr int wild_tag = 2;
 constexpr int shapes = 4;
 
-int shape_of(Pattern pattern) { return (pattern.source == any_source ? wild_source : 0) | (pattern.tag == any_tag ? wild_tag : 0); }
+int shape_of(Pattern pattern) {
+  return (pattern.source == any_source ? wild_source : 0) | (pattern.tag == any_tag ? wild_tag : 0);
+}
 
 KeyedQueues::Key key_of(Pattern pattern) {
   return std::uint64_t{static_cast<std::uint32_t>(pattern.source)} << 32U | static_cast<std::uint32_t>(pattern.tag);
@@ -90,7 +92,8 @@ Unexpected* Matcher::search_messages(Pattern pattern) {
   if (message == nullptr) return nullptr;
 
   Unexpected* first_unhashed = nullptr;
-  for (message = messages_.back(); message != nullptr && !message->is_hashed[table]; message = messages_.before(*message)) {
+  for (message = messages_.back(); message != nullptr && !message->is_hashed[table];
+       message = messages_.before(*message)) {
     first_unhashed = message;
   }
   for (message = first_unhashed; message != nullptr; message = messages_.after(*message)) {

@@ -96,7 +96,8 @@ void on_begin(Peer& peer, const wire::Begin& begin, Bytes payload) {
 void on_whole(PeerId from, const wire::Envelope& envelope, Bytes payload) {
   Matcher* const matcher = Context::find(envelope.context);
   Receive* const receive = match(matcher, envelope);
-  if (receive == nullptr) return on_unexpected(peer_of(from), matcher, {envelope, payload.size(), payload.size(), 0, {}}, payload);
+  if (receive == nullptr)
+    return on_unexpected(peer_of(from), matcher, {envelope, payload.size(), payload.size(), 0, {}}, payload);
   note_matched(*receive, envelope, payload.size());
   deposit(*receive, 0, payload);
   receive->finish();
@@ -190,7 +191,9 @@ Message* take_message(Matcher& matcher, Pattern pattern) {
   return static_cast<Message*>(message);
 }
 
-Outcome describe(const Message& message) { return {message.source, message.tag, message.begin.size, message.begin.size}; }
+Outcome describe(const Message& message) {
+  return {message.source, message.tag, message.begin.size, message.begin.size};
+}
 
 void start_receive(Receive& receive, Message& message, const layout::Buffer& buffer) {
   receive.reset();

@@ -18,7 +18,10 @@ const Param<Setting> setting{{
     .help = "How the body of a long message is copied: through a pipeline of fragments, half by each side, all by the "
             "receiver, or whichever is measured to be fastest. The pipeline serves where the others cannot",
     .default_value = Setting::measured,
-    .choices = {{"auto", Setting::measured}, {"pipeline", Setting::pipeline}, {"split", Setting::split}, {"get", Setting::get}},
+    .choices = {{"auto", Setting::measured},
+                {"pipeline", Setting::pipeline},
+                {"split", Setting::split},
+                {"get", Setting::get}},
     .level = 5,
     .scope = Scope::local,
 }};
@@ -100,7 +103,8 @@ void Rendezvous::start(Active& active) {
 void Rendezvous::Active::start_get(std::size_t offset, std::size_t end) {
   get_offset = offset;
   get_end = end;
-  peer->endpoint().remote_memory()->get({receive->buffer.base + offset, end - offset}, begin.region, offset, btl::Order::none, *this);
+  peer->endpoint().remote_memory()->get({receive->buffer.base + offset, end - offset}, begin.region, offset,
+                                        btl::Order::none, *this);
 }
 
 void Rendezvous::Active::on_done(bool succeeded, btl::Order order) {

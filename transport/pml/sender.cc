@@ -145,7 +145,12 @@ class Put final : public btl::Transfer {
     const std::unique_ptr<Put> self(this);
     if (!succeeded) return queue_range(peer_, reply_);
     // Behind the put, or the receive could complete before its bytes have landed.
-    send_control(peer_, wire::Piece{.kind = Kind::put_done, .receive = reply_.receive, .offset = reply_.offset, .size = reply_.end - reply_.offset}, order);
+    send_control(peer_,
+                 wire::Piece{.kind = Kind::put_done,
+                             .receive = reply_.receive,
+                             .offset = reply_.offset,
+                             .size = reply_.end - reply_.offset},
+                 order);
     finish_part(wire::from_token<Send>(reply_.send));
   }
 

@@ -34,7 +34,8 @@ struct Envelope {
   std::int32_t tag;
 };
 
-/// Up to this size a payload costs a receiver no more than its envelope, which is always accepted. So it needs no credit.
+/// Up to this size a payload costs a receiver no more than its envelope, which is always accepted. So it needs no
+/// credit.
 inline constexpr std::size_t free_payload = btl::max_header_size - sizeof(Envelope);
 
 struct Begin {

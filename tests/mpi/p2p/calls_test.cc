@@ -166,7 +166,8 @@ TEST(Receive, FromNobodyIsEmpty) {
   EXPECT_EQ(message, MPI_MESSAGE_NO_PROC);
   MPI_Mrecv(&value, 1, MPI_INT, &message, &statuses[2]);
   for (const MPI_Status& status : statuses) {
-    EXPECT_EQ(std::tuple(status.MPI_SOURCE, status.MPI_TAG, count_of(status), value), std::tuple(MPI_PROC_NULL, MPI_ANY_TAG, 0, 7));
+    EXPECT_EQ(std::tuple(status.MPI_SOURCE, status.MPI_TAG, count_of(status), value),
+              std::tuple(MPI_PROC_NULL, MPI_ANY_TAG, 0, 7));
   }
 }
 
@@ -186,7 +187,8 @@ TEST(Receive, TruncatedNeverWritesPastItsBuffer) {
           MPI_Probe(left(), 5, world, MPI_STATUS_IGNORE);
           MPI_Irecv(in.data(), room, MPI_BYTE, left(), 5, world, &receive);
         }
-        expect_error(MPI_ERR_TRUNCATE, "sent " + std::to_string(size) + " bytes", [&] { return MPI_Wait(&receive, MPI_STATUS_IGNORE); });
+        expect_error(MPI_ERR_TRUNCATE, "sent " + std::to_string(size) + " bytes",
+                     [&] { return MPI_Wait(&receive, MPI_STATUS_IGNORE); });
         MPI_Wait(&send, MPI_STATUS_IGNORE);
         EXPECT_TRUE(std::equal(in.begin(), in.begin() + room, out.begin()));
         EXPECT_EQ(std::count(in.begin() + room, in.end(), 0xee), size - room);
@@ -322,9 +324,11 @@ TEST_F(Completion, AFailureIsReportedInItsStatus) {
   send(1, 2);
   send(2);
   for (MPI_Status& status : statuses) status.MPI_ERROR = -1;
-  expect_error(MPI_ERR_IN_STATUS, "", [&] { return MPI_Waitsome(4, requests.data(), &number, indices.data(), statuses.data()); });
+  expect_error(MPI_ERR_IN_STATUS, "",
+               [&] { return MPI_Waitsome(4, requests.data(), &number, indices.data(), statuses.data()); });
   MPI_Error_class(statuses[1].MPI_ERROR, &flag);
-  EXPECT_EQ(std::tuple(number, statuses[0].MPI_ERROR, flag, statuses[2].MPI_ERROR), std::tuple(3, MPI_SUCCESS, MPI_ERR_TRUNCATE, MPI_SUCCESS));
+  EXPECT_EQ(std::tuple(number, statuses[0].MPI_ERROR, flag, statuses[2].MPI_ERROR),
+            std::tuple(3, MPI_SUCCESS, MPI_ERR_TRUNCATE, MPI_SUCCESS));
 }
 
 TEST(Arguments, BadOnesGiveTheirClassAndValue) {
@@ -342,7 +346,8 @@ TEST(Arguments, BadOnesGiveTheirClassAndValue) {
   expect_error(MPI_ERR_TYPE, "MPI_DATATYPE_NULL", [&] { return MPI_Send(&x, 1, MPI_DATATYPE_NULL, 0, 0, world); });
   expect_error(MPI_ERR_TYPE, "not committed", [&] { return MPI_Send(&x, 1, pair, 0, 0, world); });
   expect_error(MPI_ERR_COMM, "MPI_COMM_NULL", [&] { return MPI_Send(&x, 1, MPI_INT, 0, 0, MPI_COMM_NULL); });
-  expect_error(MPI_ERR_COMM, "0x44000000", [&] { return MPI_Send(&x, 1, MPI_INT, 0, 0, reinterpret_cast<MPI_Comm>(0x44000000)); });
+  expect_error(MPI_ERR_COMM, "0x44000000",
+               [&] { return MPI_Send(&x, 1, MPI_INT, 0, 0, reinterpret_cast<MPI_Comm>(0x44000000)); });
   expect_error(MPI_ERR_ARG, "request is NULL", [&] { return MPI_Isend(&x, 1, MPI_INT, 0, 0, world, nullptr); });
   expect_error(MPI_ERR_REQUEST, "MPI_REQUEST_NULL", [&] { return MPI_Request_free(&request); });
   MPI_Type_free(&pair);

@@ -72,7 +72,8 @@ TEST(Special, BothSidesMaySendMuchBeforeReceiving) {
     MPI_Recv(&value, 1, MPI_INT, left(), messages, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     ASSERT_EQ(value, i);
   }
-  for (int i = messages - 1; i >= 0; --i) MPI_Recv(bytes.data(), size, MPI_BYTE, left(), i, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  for (int i = messages - 1; i >= 0; --i)
+    MPI_Recv(bytes.data(), size, MPI_BYTE, left(), i, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   EXPECT_TRUE(bytes == pattern(2, size));
 }
 
@@ -113,7 +114,8 @@ TEST(Special, CrossMemoryAttachForbiddenLater) {
 TEST(Special, AMessageOverTwoGibibytes) {
   constexpr MPI_Count size = (MPI_Count{1} << 31) + 12345;
   constexpr MPI_Count step = 1'000'003;
-  const std::unique_ptr<unsigned char, decltype(&std::free)> bytes(static_cast<unsigned char*>(std::calloc(size, 1)), std::free);
+  const std::unique_ptr<unsigned char, decltype(&std::free)> bytes(static_cast<unsigned char*>(std::calloc(size, 1)),
+                                                                   std::free);
   if (rank_in() == 0) {
     for (MPI_Count at = size - 1; at >= 0; at -= step) bytes.get()[at] = pattern_byte(0, at);
     MPI_Send_c(bytes.get(), size, MPI_BYTE, 1, 0, MPI_COMM_WORLD);

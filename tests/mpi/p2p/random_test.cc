@@ -19,7 +19,8 @@ constexpr unsigned char untouched = 0xa5;
 int below(Random& random, int bound) { return static_cast<int>(random() % bound); }
 
 int draw_size(Random& random) {
-  static const std::vector<int> limits = {0, 40, 56, 1024, 2048, 4096, 8192, 16384, 32768, 65520, 65536, 131072, 524288};
+  static const std::vector<int> limits = {0,     40,    56,    1024,  2048,   4096,  8192,
+                                          16384, 32768, 65520, 65536, 131072, 524288};
   const int largest = setting("HALYARD_TEST_LARGEST", 1 << 20);
   switch (below(random, 3)) {
     case 0:
@@ -66,17 +67,20 @@ class Storage {
 
   void send(MPI_Request& request) {
     write(bytes());
-    (plan_.synchronous ? MPI_Issend : MPI_Isend)(bytes() + placement_.origin, count_, type_, plan_.to, plan_.tag, MPI_COMM_WORLD, &request);
+    (plan_.synchronous ? MPI_Issend : MPI_Isend)(bytes() + placement_.origin, count_, type_, plan_.to, plan_.tag,
+                                                 MPI_COMM_WORLD, &request);
   }
   void receive(int source, int tag, MPI_Request& request) {
     MPI_Irecv(bytes() + placement_.origin, count_, type_, source, tag, MPI_COMM_WORLD, &request);
   }
   void verify(const MPI_Status& status) {
-    ASSERT_EQ(std::tuple(status.MPI_SOURCE, status.MPI_TAG, count_of(status)), std::tuple(plan_.from, plan_.tag, plan_.size));
+    ASSERT_EQ(std::tuple(status.MPI_SOURCE, status.MPI_TAG, count_of(status)),
+              std::tuple(plan_.from, plan_.tag, plan_.size));
     Message expected(placement_.size, untouched);
     write(expected.data());
     const auto wrong = std::mismatch(expected.begin(), expected.end(), bytes()).first - expected.begin();
-    ASSERT_EQ(static_cast<std::size_t>(wrong), expected.size()) << "in a message of " << plan_.size << " bytes from " << plan_.from;
+    ASSERT_EQ(static_cast<std::size_t>(wrong), expected.size())
+        << "in a message of " << plan_.size << " bytes from " << plan_.from;
   }
 
  private:
@@ -97,13 +101,20 @@ class Storage {
 
 class Round {
  public:
-  Round(Random& random, Random& own) : own_(own), type_(random), one_sender_each_(below(random, 2) == 0), timing_(below(random, 3)) {
+  Round(Random& random, Random& own)
+      : own_(own), type_(random), one_sender_each_(below(random, 2) == 0), timing_(below(random, 3)) {
     const int shift = below(random, size_of());
     const int tags = 1 + below(random, 12);
     for (int left = (1 + below(random, 30)) * size_of(); left > 0; --left) {
       const int from = below(random, size_of());
-      Planned plan{from, one_sender_each_ ? (from + shift) % size_of() : below(random, size_of()), below(random, tags), draw_size(random),
-                   below(random, 4) == 0, Memory(below(random, 3)), Memory(below(random, 3)), random()};
+      Planned plan{from,
+                   one_sender_each_ ? (from + shift) % size_of() : below(random, size_of()),
+                   below(random, tags),
+                   draw_size(random),
+                   below(random, 4) == 0,
+                   Memory(below(random, 3)),
+                   Memory(below(random, 3)),
+                   random()};
       if (plan.send_memory == Memory::typed || plan.receive_memory == Memory::typed) {
         plan.size = std::min(plan.size, 200'000);
         plan.size -= plan.size % static_cast<int>(type_.offsets().size());
@@ -121,7 +132,8 @@ class Round {
     MPI_Barrier(MPI_COMM_WORLD);
     while (!unmatched_.empty() || sends_.size() < unsent_.size()) {
       unmatched_.empty() || (sends_.size() < unsent_.size() && below(own_, 2) == 0) ? post_send() : post_receive();
-      if (int found = 0; below(own_, 2) == 0) MPI_Iprobe(MPI_ANY_SOURCE, below(own_, 12), MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+      if (int found = 0; below(own_, 2) == 0)
+        MPI_Iprobe(MPI_ANY_SOURCE, below(own_, 12), MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     }
     // Each is checked the moment that it is reported, when nothing more may still be landing.
     for (std::size_t left = receives_.size(); left > 0; --left) {

@@ -26,7 +26,8 @@ TEST(Threads, EachExchangesOnItsOwnTag) {
     for (int round = 0; round < 200; ++round) {
       const int size = telling_sizes[(round + thread) % (telling_sizes.size() - 1)];
       Message bytes = pattern(thread * 1000 + rank_in() + round, size);
-      MPI_Sendrecv_replace(bytes.data(), size, MPI_BYTE, right(), thread, left(), thread, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      MPI_Sendrecv_replace(bytes.data(), size, MPI_BYTE, right(), thread, left(), thread, MPI_COMM_WORLD,
+                           MPI_STATUS_IGNORE);
       ASSERT_TRUE(bytes == pattern(thread * 1000 + left() + round, size));
     }
   });

@@ -14,7 +14,8 @@ double regret(Chooser& chooser, const std::array<float, 3>& costs, int uses) {
   for (int use = 0; use < uses; ++use) {
     const int method = chooser.choice();
     total += costs[method];
-    chooser.record(method, costs[method] * (random() % 20 == 0 ? 10.0F : 1 + static_cast<float>(random() % 100) / 2000));
+    chooser.record(method,
+                   costs[method] * (random() % 20 == 0 ? 10.0F : 1 + static_cast<float>(random() % 100) / 2000));
   }
   return total / uses / *std::min_element(costs.begin(), costs.end());
 }

@@ -20,13 +20,22 @@ std::optional<double> quota_with(std::initializer_list<std::pair<const char*, co
 }
 
 TEST(CpuQuota, IsTheLeastOfAllAncestors) {
-  EXPECT_EQ(quota_with({{"membership", "0::/a/b\n"}, {"a/b/cpu.max", "max 100000\n"}, {"a/cpu.max", "150000 100000\n"}, {"cpu.max", "400000 100000\n"}}), 1.5);
+  EXPECT_EQ(quota_with({{"membership", "0::/a/b\n"},
+                        {"a/b/cpu.max", "max 100000\n"},
+                        {"a/cpu.max", "150000 100000\n"},
+                        {"cpu.max", "400000 100000\n"}}),
+            1.5);
   EXPECT_EQ(quota_with({{"membership", "0::/\n"}, {"cpu.max", "max 100000\n"}}), std::nullopt);
 }
 
 TEST(CpuQuota, ReadsVersionOneInsideAContainer) {
-  EXPECT_EQ(quota_with({{"membership", "3:cpuset:/x\n2:cpu,cpuacct:/docker/1\n"}, {"cpu/cpu.cfs_quota_us", "50000\n"}, {"cpu/cpu.cfs_period_us", "100000\n"}}), 0.5);
-  EXPECT_EQ(quota_with({{"membership", "1:cpu:/\n"}, {"cpu/cpu.cfs_quota_us", "-1\n"}, {"cpu/cpu.cfs_period_us", "100000\n"}}), std::nullopt);
+  EXPECT_EQ(quota_with({{"membership", "3:cpuset:/x\n2:cpu,cpuacct:/docker/1\n"},
+                        {"cpu/cpu.cfs_quota_us", "50000\n"},
+                        {"cpu/cpu.cfs_period_us", "100000\n"}}),
+            0.5);
+  EXPECT_EQ(quota_with(
+                {{"membership", "1:cpu:/\n"}, {"cpu/cpu.cfs_quota_us", "-1\n"}, {"cpu/cpu.cfs_period_us", "100000\n"}}),
+            std::nullopt);
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ class MatcherModel : public testing::TestWithParam<int> {
   void arrive() {
     const int source = any_key();
     const int tag = any_key();
-    const auto expected = std::ranges::find_if(posted_, [&](const Posted& each) { return each.pattern.matches(source, tag); });
+    const auto expected =
+        std::ranges::find_if(posted_, [&](const Posted& each) { return each.pattern.matches(source, tag); });
     ASSERT_EQ(matcher_.take_receive(source, tag), expected != posted_.end() ? &*expected : nullptr);
     if (expected != posted_.end()) {
       posted_.erase(expected);
@@ -32,7 +33,8 @@ class MatcherModel : public testing::TestWithParam<int> {
 
   void receive() {
     const Pattern pattern{below(8) == 0 ? any_source : any_key(), below(8) == 0 ? any_tag : any_key()};
-    const auto expected = std::ranges::find_if(unexpected_, [&](const Unexpected& each) { return pattern.matches(each.source, each.tag); });
+    const auto expected = std::ranges::find_if(
+        unexpected_, [&](const Unexpected& each) { return pattern.matches(each.source, each.tag); });
     ASSERT_EQ(matcher_.find_message(pattern), expected != unexpected_.end() ? &*expected : nullptr);
     if (expected != unexpected_.end()) {
       matcher_.remove(*expected);

@@ -4,7 +4,8 @@
 
 namespace halyard::btl::self {
 
-const LimitParams limit_params("self", {.eager = 64 * KiB, .rendezvous_head = 0, .fragment = 64 * KiB, .pipeline_from = 64 * KiB});
+const LimitParams limit_params(
+    "self", {.eager = 64 * KiB, .rendezvous_head = 0, .fragment = 64 * KiB, .pipeline_from = 64 * KiB});
 
 namespace {
 
@@ -73,7 +74,9 @@ class SelfEndpoint final : public Endpoint, RemoteMemory {
     limits.fragment = std::min(limits.fragment, capacity / 2);
     return limits;
   }
-  bool try_send(Bytes header, const Payload& payload, Order& /*order*/) override { return btl_.enqueue(header, payload); }
+  bool try_send(Bytes header, const Payload& payload, Order& /*order*/) override {
+    return btl_.enqueue(header, payload);
+  }
   RemoteMemory* remote_memory() override { return this; }
 
  private:

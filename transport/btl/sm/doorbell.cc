@@ -55,7 +55,8 @@ void Doorbell::ring(const Name& name) {
   static int ringer = open_socket().release();
   const sockaddr_un address = address_of(name);
   const auto send = [&] {
-    return sendto(ringer, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL, reinterpret_cast<const sockaddr*>(&address), address_size);
+    return sendto(ringer, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL, reinterpret_cast<const sockaddr*>(&address),
+                  address_size);
   };
   // Unread datagrams count against the socket that sent them, and waking some hundred peers at once fills it. Any
   // other failure means that the peer has ended, or has enough to read.

@@ -67,7 +67,8 @@ std::byte* Heap::view(Offset offset, std::size_t size) {
     const Offset end = round_up(offset + size, view_unit);
     Mapping mapping = segment_.map(start, end - start);
     if (!mapping) return nullptr;
-    std::erase_if(views_, [&](const auto& view) { return view.first >= start && view.first + size_of(view.second) <= end; });
+    std::erase_if(views_,
+                  [&](const auto& view) { return view.first >= start && view.first + size_of(view.second) <= end; });
     found = views_.emplace(start, std::move(mapping)).first;
   }
   return found->second.get() + (offset - found->first);

@@ -30,7 +30,9 @@ void PeerMemory::admit_siblings() {
   if (mechanism.get() == Mechanism::cma) prctl(PR_SET_PTRACER, static_cast<unsigned long>(getppid()), 0UL, 0UL, 0UL);
 }
 
-Region PeerMemory::expose(Bytes local) { return {reinterpret_cast<std::uintptr_t>(local.data()), heap_.offset_of(local)}; }
+Region PeerMemory::expose(Bytes local) {
+  return {reinterpret_cast<std::uintptr_t>(local.data()), heap_.offset_of(local)};
+}
 
 void PeerMemory::get(MutableBytes local, const Region& remote, std::size_t offset, Order after, Transfer& transfer) {
   transfer.on_done(copy(Direction::get, local, remote, offset), after);

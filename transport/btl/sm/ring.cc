@@ -17,7 +17,8 @@ std::size_t cell_count(std::size_t ring_size) { return std::clamp<std::size_t>(r
 std::size_t bytes_start(std::size_t ring_size) { return sizeof(RingHead) + cell_count(ring_size) * sizeof(Cell); }
 
 std::uint8_t class_of(const Payload& payload) {
-  const int by_size = std::min(static_cast<int>(std::bit_width(payload.size / (2 * KiB)) + 1) / 2, payload_classes / 2 - 1);
+  const int by_size =
+      std::min(static_cast<int>(std::bit_width(payload.size / (2 * KiB)) + 1) / 2, payload_classes / 2 - 1);
   return static_cast<std::uint8_t>(2 * by_size + (payload.buffer->is_contiguous() ? 0 : 1));
 }
 
@@ -48,7 +49,8 @@ bool RingWriter::find_room(std::uint64_t byte_end) {
   // Acquire, against the reader's release in `report`: it has finished with what is about to be overwritten.
   cell_limit_ = feedback.cells_read.load(std::memory_order_acquire) + cell_mask_ + 1;
   byte_limit_ = feedback.bytes_read.load(std::memory_order_acquire) + byte_mask_ + 1;
-  for (int i = 0; measures_ && i < payload_classes; ++i) stores_[i] = feedback.stores[i].load(std::memory_order_relaxed);
+  for (int i = 0; measures_ && i < payload_classes; ++i)
+    stores_[i] = feedback.stores[i].load(std::memory_order_relaxed);
   return cells_passed_ < cell_limit_ && byte_end <= byte_limit_;
 }
 
@@ -102,7 +104,8 @@ void RingReader::deliver_from_bytes(const Cell& next, Sink& sink) {
     const int before = chooser.choice();
     chooser.record(static_cast<int>(timing.stores), both_sides / static_cast<float>(payload.size()));
     if (chooser.choice() != before) {
-      head().feedback.stores[timing.payload_class].store(static_cast<Stores>(chooser.choice()), std::memory_order_relaxed);
+      head().feedback.stores[timing.payload_class].store(static_cast<Stores>(chooser.choice()),
+                                                         std::memory_order_relaxed);
     }
   }
   if (bytes_passed_ >= report_at_byte_) report();

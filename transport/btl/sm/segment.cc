@@ -72,12 +72,14 @@ Offset Segment::reserve(std::size_t size) {
 }
 
 Mapping Segment::map(Offset offset, std::size_t size) const {
-  void* const address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), static_cast<off_t>(offset));
+  void* const address =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), static_cast<off_t>(offset));
   return {address == MAP_FAILED ? nullptr : static_cast<std::byte*>(address), Unmap{size}};
 }
 
 void Segment::discard(Offset offset, std::size_t size) {
-  fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset), static_cast<off_t>(size));
+  fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+            static_cast<off_t>(size));
 }
 
 }  // namespace halyard::btl::sm

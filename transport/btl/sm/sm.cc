@@ -10,7 +10,8 @@
 
 namespace halyard::btl::sm {
 
-const LimitParams limit_params("sm", {.eager = 64 * KiB, .rendezvous_head = 32 * KiB, .fragment = 64 * KiB, .pipeline_from = 8 * KiB});
+const LimitParams limit_params(
+    "sm", {.eager = 64 * KiB, .rendezvous_head = 32 * KiB, .fragment = 64 * KiB, .pipeline_from = 8 * KiB});
 
 namespace {
 
@@ -51,14 +52,17 @@ Mapping map_ring(const Segment& segment, Offset offset) {
 class SmEndpoint final : public Endpoint {
  public:
   SmEndpoint(Segment& segment, Heap& heap, Member& peer, PeerId self, int local_rank)
-      : SmEndpoint(segment, heap, peer, segment.reserve(RingCursor::memory_size(segment.ring_size())), self, local_rank) {}
+      : SmEndpoint(segment, heap, peer, segment.reserve(RingCursor::memory_size(segment.ring_size())), self,
+                   local_rank) {}
 
   Limits limits() const override {
     Limits limits = limit_params.get();
     limits.fragment = std::min(limits.fragment, largest_payload_);
     return limits;
   }
-  bool try_send(Bytes header, const Payload& payload, Order& /*order*/) override { return ring_.try_write(header, payload); }
+  bool try_send(Bytes header, const Payload& payload, Order& /*order*/) override {
+    return ring_.try_write(header, payload);
+  }
   RemoteMemory* remote_memory() override { return &memory_; }
   RingWriter& ring() { return ring_; }
 
@@ -105,7 +109,8 @@ class SmBtl final : public Btl {
   std::unique_ptr<Endpoint> connect(PeerId peer) override {
     const std::optional<int> index = local_rank_of(peer);
     if (!index) return nullptr;
-    return std::make_unique<SmEndpoint>(*segment_, *heap_, segment_->member(*index), modex_.job().self.rank, local_rank());
+    return std::make_unique<SmEndpoint>(*segment_, *heap_, segment_->member(*index), modex_.job().self.rank,
+                                        local_rank());
   }
 
   /// Delivers one fragment at most: looking at the cell after it would put a cache miss between an arrival and its
