@@ -10,18 +10,18 @@ namespace {
 
 /// Frameworks and components of Open MPI that job scripts often steer, and that Halyard does not have.
 constexpr std::string_view foreign_parts[] = {
-    "accelerator", "btl_ofi",  "btl_uct", "btl_usnic", "coll_adapt",  "coll_han",   "coll_hcoll", "coll_ucc",  "fbtl",
-    "fcoll",       "fs",       "io",      "mpool",     "mtl",         "oob",        "osc",        "pml",       "rcache",
-    "routed",      "sharedfp", "shmem",   "spml",      "opal_common", "btl_openib", "btl_tcp",    "btl_smcuda"};
+    "accelerator", "btl_ofi",  "btl_openib", "btl_smcuda",  "btl_tcp", "btl_uct", "btl_usnic", "coll",
+    "coll_adapt",  "coll_han", "coll_hcoll", "coll_ucc",    "fbtl",    "fcoll",   "fs",        "io",
+    "mpool",       "mtl",      "oob",        "opal_common", "osc",     "pml",     "pml_cm",    "pml_ob1",
+    "pml_ucx",     "rcache",   "routed",     "sharedfp",    "shmem",   "spml"};
 
+/// Takes a name that no parameter has. It is foreign if it selects among a part's components, or belongs to a part
+/// of which no parameter is linked in; otherwise it is more likely a slip.
 bool is_foreign(std::string_view name) {
-  const auto within = [](std::string_view whole, std::string_view part) {
-    return whole == part || whole.starts_with(std::string(part) + "_");
-  };
-  // A part counts as foreign only while no parameter of it is linked in.
   return std::ranges::any_of(foreign_parts, [&](std::string_view part) {
-    return within(name, part) &&
-           std::ranges::none_of(all_parameters(), [&](const Parameter* known) { return within(known->name(), part); });
+    const std::string prefix = std::string(part) + "_";
+    const auto is_in_part = [&](const Parameter* known) { return known->name().starts_with(prefix); };
+    return name == part || (name.starts_with(prefix) && std::ranges::none_of(all_parameters(), is_in_part));
   });
 }
 

@@ -61,6 +61,27 @@ def test_filters_choose_from_all_parameters(parameters):
     assert parameters("--param", "rmaps", "absent") == {}
 
 
+def test_a_selection_hides_the_other_components(info, parameters):
+    def components(*arguments):
+        chosen = parameters("--param", "btl", "all", *arguments).values()
+        return {entry["component"]: entry["selected"] for entry in chosen}
+
+    assert components()["sm"] and "sm" not in components("--mca", "btl", "self")
+    marked = components("--mca", "btl", "^vader", "--show-unselected")
+    assert marked["self"] and not marked["sm"]
+    assert "MCA (-) btl sm: parameter" in info("--param", "btl", "vader", "--mca", "btl", "self", "--show-unselected")
+
+
+def test_mpirun_checks_the_librarys_parameters_before_any_rank_starts(mpirun):
+    result = mpirun("-n", 1, "--mca", "btl_vader_eager_limit", "lots", "echo", "started")
+    assert (result.returncode, result.stdout) == (1, "") and "parameter btl_sm_eager_limit" in result.stderr
+    result = mpirun("-n", 1, "--mca", "btl_sm_eagre_limit", "1k", "--mca", "pml", "ob1", "echo", "started")
+    assert result.stdout == "started\n"
+    assert result.stderr.count("warning") == 1 and "nearest known one is btl_sm_eager_limit" in result.stderr
+    result = mpirun("-n", 1, "--mca", "pml", "ucx", "echo", "started")
+    assert result.stdout == "started\n" and "Halyard does not have" in result.stderr
+
+
 def test_no_two_parameters_share_a_name(info):
     entries = json.loads(info("--all", "--json"))["parameters"]
     names = [name for entry in entries for name in [entry["name"], *entry["synonyms"]]]
