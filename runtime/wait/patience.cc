@@ -28,12 +28,31 @@ const Param<int> sleep_after{{
 
 constexpr int spins_on_own_cpu = 512;
 constexpr int yields_per_check = 16;
+constexpr int least_yields = 4;
+constexpr std::int64_t long_yield_ns = 700'000;
+constexpr std::int64_t longest_skip_ns = 250'000'000;
 // A sleeper costs its waker microseconds, but lets the kernel balance the load, or saves quota.
 constexpr std::int64_t crowded_sleep_after_ns = 200'000;
 constexpr std::int64_t rationed_sleep_after_ns = 20'000;
 
 int local_ranks = 1;
 bool cpu_is_shared = false;
+/// Until then, waits go from spinning straight to sleep.
+std::int64_t sleep_until_ns = 0;
+
+/// A process that computes keeps a CPU that it is given for a whole time slice, whereas a sleeper gets it back as soon
+/// as it is woken. So after long yields in close succession, yielding is given up for ever longer.
+void note_yield(std::int64_t began, std::int64_t ended) {
+  static std::int64_t slices_to_skip = 0;
+  static int short_yields = 0;
+  if (ended - began < long_yield_ns) {
+    if (++short_yields == yields_per_check) slices_to_skip = short_yields = 0;
+    return;
+  }
+  short_yields = 0;
+  sleep_until_ns = ended + std::min(slices_to_skip * (ended - began), longest_skip_ns);
+  slices_to_skip = std::min<std::int64_t>(4 * slices_to_skip + 1, 100);
+}
 
 bool quota_is_short() {
   static const bool is_short = cpu_quota().value_or(local_ranks) < local_ranks;
@@ -62,27 +81,23 @@ std::optional<bool> yields_switch() {
 void Patience::start(int ranks_on_host) { local_ranks = ranks_on_host; }
 
 bool Patience::yield() {
-  if (++yields_ % yields_per_check == 0) {
-    const std::int64_t now = now_ns();
-    if (yielding_since_ == 0) yielding_since_ = now;
-    if (now - yielding_since_ >= sleep_after_ns()) {
-      --yields_;  // So that a wake-up for nothing leads straight back to sleep.
-      return false;
-    }
-  }
-  yield_and_learn();
+  const std::int64_t now = now_ns();
+  if (yielding_since_ == 0) yielding_since_ = now;
+  if (now < sleep_until_ns || (++yields_ > least_yields && now - yielding_since_ >= sleep_after_ns())) return false;
+  yield_and_learn(now);
   return true;
 }
 
-void Patience::yield_and_learn() {
+void Patience::yield_and_learn(std::int64_t began) {
   {
     const LibraryLock::Released released(library_lock);
     sched_yield();
   }
-  if (const auto switches = yields_switch()) {
-    cpu_is_shared = *switches;
-    spin_limit_ = cpu_is_shared || yield_when_idle.get() ? 0 : spins_on_own_cpu;
-  }
+  if (const auto switches = yields_switch()) cpu_is_shared = *switches;
+  note_yield(began, now_ns());
+  // Spinning is dear beside ranks that wait too, but cheap beside a time slice.
+  const bool spins = !yield_when_idle.get() && (!cpu_is_shared || began < sleep_until_ns);
+  spin_limit_ = spins ? spins_on_own_cpu : 0;
 }
 
 }  // namespace halyard

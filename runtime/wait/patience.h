@@ -32,12 +32,12 @@ class Patience {
   void pause_between_calls() {
     if (spins_++ < spin_limit_) return;
     spins_ = 0;
-    yield_and_learn();
+    yield_and_learn(now_ns());
   }
 
  private:
   bool yield();
-  static void yield_and_learn();
+  static void yield_and_learn(std::int64_t began);
 
   static inline constinit int spin_limit_ = 0;
 

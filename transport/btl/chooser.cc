@@ -19,8 +19,8 @@ constexpr int longest_hold = 256;
 void Chooser::record(int method, float cost) {
   if (method != current_ || sampled_++ < 0) return;
   samples_[sampled_ - 1] = cost;
-  const bool is_rival = tried_ > 0 && tried_ < methods_;
-  if (is_rival && sampled_ == 2 && std::min(samples_[0], cost) > hopeless * best_cost_) return judge_candidate(cost);
+  const bool is_hopeless = sampled_ == 2 && std::min(samples_[0], cost) > hopeless * cost_to_beat_;
+  if (tried_ < methods_ && is_hopeless) return judge_candidate(std::min(samples_[0], cost));
   if (sampled_ < window) return;
 
   sampled_ = 0;
@@ -39,6 +39,7 @@ void Chooser::judge_candidate(float cost) {
     best_ = current_;
     best_cost_ = cost;
   }
+  cost_to_beat_ = std::min(cost_to_beat_, cost);
   if (++tried_ < methods_) return run((current_ + 1) % methods_);
 
   // Noise that keeps calling for trials with one outcome is listened to less and less.
@@ -52,8 +53,10 @@ void Chooser::judge_candidate(float cost) {
 void Chooser::watch_winner(float cost) {
   const bool has_shifted = cost > best_cost_ * shifted || cost * shifted < best_cost_;
   if (++windows_held_ < (has_shifted ? least_hold_ : std::min(16 * least_hold_, longest_hold))) return;
+  // The winner runs again, last, since what called for this trial may have been a passing disturbance.
   tried_ = 0;
-  judge_candidate(cost);
+  cost_to_beat_ = cost;
+  run((current_ + 1) % methods_);
 }
 
 }  // namespace halyard::btl

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 
 namespace halyard::btl {
 
@@ -29,6 +30,7 @@ class Chooser {
 
   std::array<float, window> samples_{};
   float best_cost_ = 0;
+  float cost_to_beat_ = std::numeric_limits<float>::infinity();
   std::uint16_t windows_held_ = 0;
   std::uint16_t least_hold_ = 0;
   std::int8_t sampled_ = -2;

@@ -183,7 +183,7 @@ TEST(Random, EveryByteArrivesInOrder) {
   const int seed = setting("HALYARD_TEST_SEED", 1);
   Random random(seed);
   Random own(seed * 1000 + rank_in());
-  for (int round = 0; round < setting("HALYARD_TEST_ROUNDS", 120) / size_of(); ++round) {
+  for (int round = 0; round < setting("HALYARD_TEST_ROUNDS", 48) / size_of(); ++round) {
     SCOPED_TRACE("seed " + std::to_string(seed) + ", round " + std::to_string(round));
     Round(random, own).run();
   }

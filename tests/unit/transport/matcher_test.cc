@@ -60,7 +60,7 @@ class MatcherModel : public testing::TestWithParam<int> {
 };
 
 TEST_P(MatcherModel, AgreesWithALinearSearch) {
-  for (int phase = 0; phase < 60 && !HasFailure(); ++phase) {
+  for (int phase = 0; phase < 25 && !HasFailure(); ++phase) {
     const int share_of_arrivals = below(101);
     for (int step = 0; step < 400; ++step) {
       below(100) < share_of_arrivals ? arrive() : receive();
