@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+os.environ["LSAN_OPTIONS"] = f"suppressions='{Path(__file__).parent}/launcher/pmix.lsan':print_suppressions=0"
+
 
 @pytest.fixture(scope="session")
 def build():

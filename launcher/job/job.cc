@@ -41,7 +41,7 @@ std::vector<int> handled_signals(const JobOptions& options) {
 /// Decides for the whole job: when it ends, with which status and which message.
 class Job final : HostEvents, JobOutput::Listener, Pinned {
  public:
-  Job(HostPlan plan, const JobOptions& options)
+  Job(const HostPlan& plan, const JobOptions& options)
       : options_(options),
         signals_(loop_, handled_signals(options), [this](int signal) { signalled(signal); }),
         input_(loop_, [this](std::string_view text) { host_.send_input(text); }),
@@ -151,6 +151,6 @@ class Job final : HostEvents, JobOutput::Listener, Pinned {
 
 }  // namespace
 
-int run_job(HostPlan plan, const JobOptions& options) { return Job(std::move(plan), options).run(); }
+int run_job(const HostPlan& plan, const JobOptions& options) { return Job(plan, options).run(); }
 
 }  // namespace halyard::launcher

@@ -19,6 +19,6 @@ struct JobOptions {
 };
 
 /// Runs a job to its end, leaving no process, and returns its exit status.
-int run_job(HostPlan plan, const JobOptions& options);
+int run_job(const HostPlan& plan, const JobOptions& options);
 
 }  // namespace halyard::launcher

@@ -47,9 +47,9 @@ int run(Invocation invocation) {
   if (!invocation.report_pid.empty()) report_process_id(invocation.report_pid);
   if (invocation.purpose == Purpose::place_only) return 0;
 
-  HostPlan plan = plan_this_host(invocation, placement);
+  const HostPlan plan = plan_this_host(invocation, placement);
   if (!invocation.job.quiet) advise_on_crowding(plan.job_size);
-  return run_job(std::move(plan), invocation.job);
+  return run_job(plan, invocation.job);
 }
 
 }  // namespace

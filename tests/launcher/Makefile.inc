@@ -4,6 +4,7 @@ tests_launcher_modex_probe_LDADD = runtime/libruntime.la
 
 EXTRA_DIST += \
   tests/launcher/conftest.py \
+  tests/launcher/pmix.lsan \
   tests/launcher/test_mpirun_ending.py \
   tests/launcher/test_mpirun_options.py \
   tests/launcher/test_mpirun_start.py \

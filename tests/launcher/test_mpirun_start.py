@@ -48,8 +48,8 @@ def test_a_launcher_that_is_not_there_is_an_error(run, probe):
 
 def test_a_moved_installation_needs_no_environment(run, prefix, probe, tmp_path):
     shutil.copytree(prefix / "bin", "moved/bin", symlinks=True)
-    result = run("env", "-i", "moved/bin/mpiexec", "-n", 2, probe, ":", "-n", 1, "/bin/sh", "-c",
-                 f'echo "$LD_LIBRARY_PATH"; exec "{probe}"')
+    result = run("env", "-i", "LSAN_OPTIONS=" + os.environ["LSAN_OPTIONS"], "moved/bin/mpiexec", "-n", 2, probe,
+                 ":", "-n", 1, "/bin/sh", "-c", f'echo "$LD_LIBRARY_PATH"; exec "{probe}"')
     assert sorted_lines(result)[0] == str(tmp_path / "moved/lib")
 
 
