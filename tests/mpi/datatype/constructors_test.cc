@@ -262,6 +262,7 @@ TEST(Predefined, CoverFortransKinds) {
 
 TEST(Names, AreKeptButNotCopied) {
   EXPECT_EQ(name_of(MPI_UNSIGNED_LONG), "MPI_UNSIGNED_LONG");
+  EXPECT_EQ(name_of(MPI_LONG_LONG), "MPI_LONG_LONG_INT");
   EXPECT_EQ(name_of(MPI_DATATYPE_NULL), "MPI_DATATYPE_NULL");
   Type type;
   MPI_Type_dup(MPI_INT, type.out());
