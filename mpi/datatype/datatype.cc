@@ -84,17 +84,18 @@ Ref<Datatype> make_datatype(TypeMap map, Recipe recipe) {
 
 void type_commit(Datatype& datatype) { datatype.commit(); }
 
-Ref<Datatype> type_dup(Datatype& oldtype) {
+void type_dup(Datatype& oldtype, MPI_Datatype& newtype) {
   Recipe recipe(MPI_COMBINER_DUP);
   recipe.add_type(oldtype);
   auto type = oldtype.duplicate(std::move(recipe));
   try {
     oldtype.labels().attributes.copy_to(owner_of(oldtype), type->labels().attributes);
   } catch (const Error&) {
+    newtype = MPI_DATATYPE_NULL;
     type_free(*type);
     throw;
   }
-  return type;
+  newtype = publish(type);
 }
 
 void type_free(Datatype& datatype) {

@@ -308,5 +308,18 @@ TEST(Attributes, AreCopiedByDupAndDeletedByFree) {
   EXPECT_EQ(key, MPI_KEYVAL_INVALID);
 }
 
+TEST(Attributes, ThatCannotBeCopiedFailTheDup) {
+  int key = MPI_KEYVAL_INVALID;
+  const auto refuse = [](MPI_Datatype, int, void*, void*, void*, int*) { return MPI_ERR_OTHER; };
+  MPI_Type_create_keyval(refuse, MPI_TYPE_NULL_DELETE_FN, &key, nullptr);
+  Type original;
+  MPI_Type_contiguous(2, MPI_INT, original.out());
+  MPI_Type_set_attr(original, key, &key);
+  MPI_Datatype copy = MPI_INT;
+  expect_error(MPI_ERR_OTHER, "MPI_ERR_OTHER", [&] { return MPI_Type_dup(original, &copy); });
+  EXPECT_EQ(copy, MPI_DATATYPE_NULL);
+  MPI_Type_free_keyval(&key);
+}
+
 }  // namespace
 }  // namespace halyard::test
