@@ -14,6 +14,7 @@
 #include "mpi/datatype/datatype.h"
 #include "mpi/env/state.h"
 #include "mpi/op/op.h"
+#include "runtime/modex/support.h"
 #include "runtime/param/param.h"
 #include "runtime/wait/library_lock.h"
 
@@ -87,11 +88,9 @@ const JobInfo* current_job() { return phase == Phase::running ? &modex->job() : 
 
 void abort_job(int status, std::string_view message) {
   std::fflush(nullptr);
-  if (modex != nullptr && phase != Phase::finalized) {
-    modex->abort(status, format("rank {} on {}: {}", modex->job().self.rank, modex->job().host_name, message));
-  }
+  if (modex != nullptr && phase != Phase::finalized) modex->abort(status, message);
   std::fputs(format("halyard: {}\n", message).c_str(), stderr);
-  _exit(status % 256 != 0 ? status : 1);
+  _exit(abort_status(status));
 }
 
 void abort(MPI_Comm /*comm*/, int errorcode) {

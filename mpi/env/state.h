@@ -21,7 +21,7 @@ inline void require_running() {
 /// Null unless MPI is running.
 const JobInfo* current_job();
 
-/// Ends the job with one message, which is given the rank and host. Works in any phase.
+/// Ends the job with one message, to which the launcher adds the rank and host. Works in any phase.
 [[noreturn]] void abort_job(int status, std::string_view message);
 
 }  // namespace halyard::mpi

@@ -35,25 +35,28 @@ Engine::Engine(Modex& modex) : modex_(modex), job_(modex.job()) {
 
 Engine::~Engine() { std::free(std::exchange(peer_table, nullptr)); }
 
-std::unique_ptr<btl::Endpoint> Engine::connect(PeerId id) {
-  for (const auto& transport : transports_) {
-    if (auto endpoint = transport->connect(id)) return endpoint;
-  }
-  btl::throw_unreachable(own_id, id);
-}
-
 /// Progress serves every operation at once. A failure in it belongs to no caller and leaves a message half handled, and
 /// unwinding would destroy operations that are still queued, so it ends the job.
 template <class Step>
-bool Engine::guarded(const Step& step) {
+auto Engine::guarded(const Step& step) {
   try {
     return step();
   } catch (const std::bad_alloc&) {
-    modex_.abort(1, format("rank {} ran out of memory while taking in messages", own_id));
+    modex_.abort(1, "out of memory while taking in messages");
   } catch (const std::exception& failure) {
-    modex_.abort(1, format("rank {} cannot go on: {}", own_id, failure.what()));
+    modex_.abort(1, failure.what());
   }
   std::abort();
+}
+
+/// The peer is, or soon will be, waiting for what cannot be sent, so a failure here ends the job as well.
+std::unique_ptr<btl::Endpoint> Engine::connect(PeerId id) {
+  return guarded([&] {
+    for (const auto& transport : transports_) {
+      if (auto endpoint = transport->connect(id)) return endpoint;
+    }
+    btl::throw_unreachable(own_id, id);
+  });
 }
 
 inline bool Engine::poll_transports() {

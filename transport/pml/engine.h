@@ -39,7 +39,7 @@ class Engine final : Sleeper::Source {
   bool poll_transports();
   bool push_backlogs();
   template <class Step>
-  bool guarded(const Step& step);
+  auto guarded(const Step& step);
 
   Modex& modex_;
   const JobInfo& job_;

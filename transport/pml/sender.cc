@@ -185,7 +185,7 @@ bool try_send_eagerly(const Address& to, const layout::Buffer& buffer) {
 
 void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Completion when) {
   Peer& peer = peer_of(to.peer);
-  peer.endpoint();  // An unreachable peer is this call's failure, with nothing queued.
+  peer.endpoint();  // Its limits choose the protocol.
   send.reset();
   send.to = to;
   send.buffer = buffer;
