@@ -13,7 +13,7 @@ mpi_libcore_la_SOURCES += \
   mpi/coll/gather_scatter.cc \
   mpi/coll/hypercube.h \
   mpi/coll/immediate.cc mpi/coll/immediate.h \
-  mpi/coll/pieces.h \
+  mpi/coll/pieces.cc mpi/coll/pieces.h \
   mpi/coll/reduce.cc mpi/coll/reduce.h \
   mpi/coll/reduce_scatter.cc \
   mpi/coll/ring.h \

@@ -7,45 +7,52 @@ namespace halyard::mpi {
 namespace coll {
 namespace {
 
-/// Both partners compute the same thing, with the operands in the same order even if the operation commutes: the
-/// minimum of two zeros, or a sum of NaNs, depends on it, and all ranks are to get the same bits.
-template <class Executor>
-void allreduce_recursive_doubling(const Hypercube& cube, Accumulator<Executor>& partial) {
-  for (int bit = 1; bit < cube.size(); bit *= 2) {
-    const Partner partner = cube.across(bit);
-    partial.exchange(partner, partial.value(), partner, cube.operand_across(bit));
-  }
-  partial.settle();
-}
-
-/// Rabenseifner's algorithm. Each element is computed by one rank only.
-template <class Executor>
-void allreduce_halving_doubling(Executor& executor, const Hypercube& cube, const Operands& operands,
-                                Accumulator<Executor>& partial) {
-  reduce_by_halving(cube, operands, partial);
-  partial.settle();
-  const Data output = operands.output();
-  for (int bit = cube.size() / 2; bit != 0; bit /= 2) {
-    const auto share_of = [&](int corner) { return slice(output, Hypercube::share(corner, 2 * bit, output.count)); };
-    executor.exchange(cube.across(bit), share_of(cube.corner()), cube.across(bit), share_of(cube.corner() ^ bit));
-  }
-}
-
-template <class Executor>
-void allreduce_within(Executor& executor, const Team& team, const Operands& operands) {
+/// Runs `among_corners`, which leaves the result at each corner, and serves the guests.
+template <class Executor, class Algorithm>
+void on_hypercube(Executor& executor, const Team& team, const Operands& operands, const Algorithm& among_corners) {
   const Hypercube cube(team);
   Accumulator partial(executor, operands);
   fold_in(executor, team, cube, partial);
   if (cube.is_guest()) return executor.receive(team.behind(1), operands.output());
+  among_corners(cube, partial);
+  if (cube.has_guest()) executor.send(team.ahead(1), operands.output());
+}
+
+/// Both partners compute the same thing, with the operands in the same order even if the operation commutes: the
+/// minimum of two zeros, or a sum of NaNs, depends on it, and all ranks are to get the same bits.
+template <class Executor>
+[[gnu::flatten]] void allreduce_recursive_doubling(Executor& executor, const Team& team, const Operands& operands) {
+  on_hypercube(executor, team, operands, [](const Hypercube& cube, Accumulator<Executor>& partial) {
+    for (int bit = 1; bit < cube.size(); bit *= 2) {
+      const Partner partner = cube.across(bit);
+      partial.exchange(partner, partial.value(), partner, cube.operand_across(bit));
+    }
+    partial.settle();
+  });
+}
+
+/// Rabenseifner's algorithm. Each element is computed by one rank only.
+template <class Executor>
+void allreduce_halving_doubling(Executor& executor, const Team& team, const Operands& operands) {
+  on_hypercube(executor, team, operands, [&](const Hypercube& cube, Accumulator<Executor>& partial) {
+    reduce_by_halving(cube, operands, partial);
+    partial.settle();
+    const Data output = operands.output();
+    for (int bit = cube.size() / 2; bit != 0; bit /= 2) {
+      const auto share_of = [&](int corner) { return slice(output, Hypercube::share(corner, 2 * bit, output.count)); };
+      executor.exchange(cube.across(bit), share_of(cube.corner()), cube.across(bit), share_of(cube.corner() ^ bit));
+    }
+  });
+}
+
+template <class Executor>
+void allreduce_within(Executor& executor, const Team& team, const Operands& operands) {
   switch (choose_allreduce(packed_size(operands.input))) {
     case AllreduceAlgorithm::recursive_doubling:
-      allreduce_recursive_doubling(cube, partial);
-      break;
+      return allreduce_recursive_doubling(executor, team, operands);
     case AllreduceAlgorithm::halving_doubling:
-      allreduce_halving_doubling(executor, cube, operands, partial);
-      break;
+      return allreduce_halving_doubling(executor, team, operands);
   }
-  if (cube.has_guest()) executor.send(team.ahead(1), operands.output());
 }
 
 template <class Executor>

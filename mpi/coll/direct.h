@@ -33,6 +33,12 @@ void receive_from_all(Executor& executor, const Team& team, const Blocks& blocks
 template <class Executor>
 void exchange_with_all(Executor& executor, const Team& team, const Blocks& sent, const Blocks& received,
                        bool skips_empty = false) {
+  if (team.size() == 2 && !team.is_remote()) {
+    // As in an executor's `exchange`, the message travels while the receive is posted.
+    const int other = 1 - team.rank();
+    executor.send(team[other], sent[other]);
+    return executor.receive(team[other], received[other]);
+  }
   const Count ring = team.is_remote() ? std::max(team.size(), team.comm().size()) : team.size();
   const auto with_block = [&](const Blocks& blocks, Count distance, const auto& start) {
     const Count position = team.rank() + distance;

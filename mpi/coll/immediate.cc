@@ -21,7 +21,8 @@ void Immediate::receive(const Partner& from, const Data& data) {
 
 // A short message leaves first, and travels while the receive is posted. Nothing polls in between, so the partner's
 // message cannot turn up unexpected because of it.
-void Immediate::exchange(const Partner& to, const Data& sent, const Partner& from, const Data& received) {
+[[gnu::flatten]] void Immediate::exchange(const Partner& to, const Data& sent, const Partner& from,
+                                          const Data& received) {
   const layout::Buffer buffer = sent.buffer();
   const bool has_left = pml::try_send(to.address, buffer);
   receive(from, received);

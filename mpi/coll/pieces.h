@@ -28,20 +28,21 @@ Data scratch_bytes(Executor& executor, Count bytes) {
   return raw_bytes(executor.scratch(static_cast<std::size_t>(bytes)), bytes);
 }
 
+/// The bytes that some elements cover, counted from their origin. `start` is rounded down to keep their alignment.
+struct Footprint {
+  Count start;
+  Count end;
+};
+
+Footprint footprint(const Datatype& type, Count count);
+
 /// Room for as many elements of the same datatype, laid out alike, as reductions need.
 template <class Executor>
 Data scratch_like(Executor& executor, const Data& data) {
   const Datatype& type = *data.type;
-  const Count reach = std::max<Count>(data.count - 1, 0) * type.extent();
-  // Operations may assign whole structures, with the padding that the datatype leaves out.
-  const Count low = std::min(type.true_lower_bound(), type.lower_bound());
-  const Count high = std::max(type.true_lower_bound() + type.true_extent(), type.lower_bound() + type.extent());
-  const bool is_padded = high - low <= 2 * std::max(type.true_extent(), type.extent());
-  const Count first = (is_padded ? low : type.true_lower_bound()) + std::min<Count>(reach, 0);
-  const Count last = (is_padded ? high : type.true_lower_bound() + type.true_extent()) + std::max<Count>(reach, 0);
-  // The elements' origin keeps the scratch space's alignment.
-  const Count start = first & -static_cast<Count>(alignof(std::max_align_t));
-  return {displaced(executor.scratch(static_cast<std::size_t>(last - start)), -start), data.count, data.type};
+  const auto [start, end] =
+      type.is_predefined() ? Footprint{0, data.count * type.extent()} : footprint(type, data.count);
+  return {displaced(executor.scratch(static_cast<std::size_t>(end - start)), -start), data.count, data.type};
 }
 
 }  // namespace halyard::mpi::coll

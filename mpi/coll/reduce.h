@@ -9,7 +9,7 @@ namespace halyard::mpi::coll {
 // In all of these, only the root has a result.
 
 template <class Executor>
-void reduce_binomial(Executor& executor, const Team& team, const Operands& operands, int root) {
+[[gnu::flatten]] void reduce_binomial(Executor& executor, const Team& team, const Operands& operands, int root) {
   // Only the tree from rank 0 has its operands in order.
   const bool is_commutative = operands.reduction.is_commutative();
   const int top = is_commutative ? root : 0;

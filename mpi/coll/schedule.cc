@@ -43,7 +43,6 @@ struct Schedule::ReceiveStep final : Step {
   ReceiveStep(pml::Pattern from, const Data& data) : from_(from), buffer_(data.buffer()), type_(*data.type) {}
 
   void begin(Schedule& schedule) override {
-    receive_.done = false;
     pml::start_receive(receive_, schedule.comm()->matcher(pml::Lane::collective), from_, buffer_);
   }
   bool settle(Schedule& schedule) override {
