@@ -69,8 +69,8 @@ int create_keyval(KeyKind kind, CopyFunction copy, DeleteFunction erase, void* s
 
 void free_keyval(KeyKind kind, int& keyval) {
   Key& key = find_key(kind, keyval);
-  if (!key.is_held()) throw MpiError(MPI_ERR_KEYVAL, "key {} was freed already", keyval);
-  key.drop_hold();
+  // Libraries free a key from the delete callback of each object that has it, so a repeat is harmless.
+  if (key.is_held()) key.drop_hold();
   keyval = MPI_KEYVAL_INVALID;
 }
 
@@ -80,8 +80,8 @@ std::vector<Attributes::Entry>::const_iterator Attributes::find(const Key& key) 
 
 // The entry goes first, as the callback may change this object's attributes. It comes back if the callback fails.
 void Attributes::erase_entry(int owner, std::vector<Entry>::const_iterator position) {
-  const Entry entry = *position;
   const std::ptrdiff_t index = position - entries_.begin();
+  const Entry entry = std::move(entries_[index]);
   entries_.erase(position);
   try {
     entry.key->erase(owner, entry.value);

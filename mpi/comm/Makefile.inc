@@ -1,5 +1,5 @@
 mpi_libcore_la_SOURCES += \
   mpi/comm/census.cc mpi/comm/census.h \
   mpi/comm/comm.cc mpi/comm/comm.h \
-  mpi/comm/constructors.cc \
+  mpi/comm/creation.cc \
   mpi/comm/inline.h

@@ -121,7 +121,10 @@ void comm_set_name(Comm& comm, std::string_view comm_name) {
   comm.set_name(comm_name.substr(0, comm_name.find_last_not_of(' ') + 1));
 }
 
-int comm_get_name(Comm& comm, std::span<char> comm_name) { return copy_string(comm.name(), comm_name); }
+int comm_get_name(MPI_Comm comm, std::span<char> comm_name) {
+  if (comm == MPI_COMM_NULL) return copy_string("MPI_COMM_NULL", comm_name);
+  return copy_string(resolve<Comm>(comm, "comm").name(), comm_name);
+}
 
 void comm_set_info(Comm& comm, const Info* info) { comm.add_hints(info); }
 

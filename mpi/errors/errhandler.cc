@@ -19,12 +19,17 @@ namespace {
   add(new Errhandler([](int, int) {}), MPI_ERRORS_RETURN);
 }
 
+/// Errors that belong to no communicator go to MPI_COMM_SELF. Before MPI 4.0 they went to MPI_COMM_WORLD, and they
+/// still do for programs that never set the handler of MPI_COMM_SELF.
+constinit bool self_has_own_handler = false;
+
 /// Null while MPI is not running.
 Comm* comm_in_charge(const std::exception& failure, MPI_Comm named) {
   if (const auto* error = dynamic_cast<const MpiError*>(&failure); error != nullptr && error->comm()) {
     return error->comm().get();
   }
-  for (MPI_Comm handle : {named, MPI_COMM_SELF}) {
+  MPI_Comm fallback = self_has_own_handler ? MPI_COMM_SELF : MPI_COMM_WORLD;
+  for (MPI_Comm handle : {named == MPI_COMM_SELF ? fallback : named, fallback}) {
     if (Handles<Comm>::table.find(handle) != nullptr) return &resolve<Comm>(handle, "comm");
   }
   return nullptr;
@@ -56,7 +61,10 @@ Ref<Errhandler> comm_create_errhandler(ErrorFunction comm_errhandler_fn) {
   return make_ref<Errhandler>(std::move(comm_errhandler_fn));
 }
 
-void comm_set_errhandler(Comm& comm, Errhandler& errhandler) { comm.set_errhandler(errhandler); }
+void comm_set_errhandler(Comm& comm, Errhandler& errhandler) {
+  comm.set_errhandler(errhandler);
+  if (handle_of(comm) == MPI_COMM_SELF) self_has_own_handler = true;
+}
 
 Ref<Errhandler> comm_get_errhandler(Comm& comm) { return comm.errhandler(); }
 

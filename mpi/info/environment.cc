@@ -26,7 +26,7 @@ std::vector<std::string> own_command_line() {
   return words;
 }
 
-Info::Entries describe(const std::vector<std::string>& command_line) {
+Info::Entries describe(const std::vector<std::string>& command_line, const JobInfo* job) {
   Info::Entries entries;
   const auto add = [&](const char* key, const std::string& value) {
     if (!value.empty()) entries.push_back({key, value.substr(0, MPI_MAX_INFO_VAL - 1)});
@@ -39,7 +39,7 @@ Info::Entries describe(const std::vector<std::string>& command_line) {
   add("argv", arguments);
   if (utsname system{}; uname(&system) == 0) add("arch", system.machine);
   if (const Owned<char, std::free> directory{getcwd(nullptr, 0)}) add("wdir", directory.get());
-  if (const JobInfo* job = current_job()) {
+  if (job != nullptr) {
     add("host", job->host_name);
     add("maxprocs", std::to_string(job->size));
   }
@@ -52,18 +52,20 @@ const Info::Entries& environment_entries() {
   static auto& entries = *new Info::Entries;
   static bool knows_job = false;
   if (entries.empty() || (!knows_job && current_job() != nullptr)) {
-    entries = describe(own_command_line());
+    entries = describe(own_command_line(), current_job());
     knows_job = current_job() != nullptr;
   }
   return entries;
 }
 
+// The same arguments give the same keys at any time, so those that need a running job are left out.
 Ref<Info> info_create_env(int argc, char** argv) {
-  if (not_negative(argc, "argc", MPI_ERR_ARG) == 0 || argv == nullptr) return make_ref<Info>(environment_entries());
+  not_negative(argc, "argc", MPI_ERR_ARG);
   std::vector<std::string> command_line;
-  for (const char* word : checked_array(argv, argc, "argv"))
-    command_line.emplace_back(not_null(word, "a word of argv"));
-  return make_ref<Info>(describe(command_line));
+  for (int index = 0; argv != nullptr && index < argc; ++index) {
+    command_line.emplace_back(not_null(argv[index], "a word of argv"));
+  }
+  return make_ref<Info>(describe(command_line.empty() ? own_command_line() : command_line, nullptr));
 }
 
 }  // namespace halyard::mpi

@@ -260,6 +260,7 @@ TEST(Topologies, DimensionsAreBalanced) {
     return dims;
   };
   EXPECT_EQ(dims_for(72, {0, 0}), (Ranks{9, 8}));
+  EXPECT_EQ(dims_for(5040, {0, 0, 0}), (Ranks{21, 16, 15}));
   EXPECT_EQ(dims_for(7, {0, 0, 0}), (Ranks{7, 1, 1}));
   EXPECT_EQ(dims_for(360, {0, 5, 0, 0}), (Ranks{6, 5, 4, 3}));
   EXPECT_EQ(dims_for(2147483647, {0, 0}), (Ranks{2147483647, 1}));

@@ -19,6 +19,13 @@ int main(int argc, char** argv) {
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
   MPI_Comm_set_name(comm, "solver");
   MPI_Comm_rank(comm, &rank);
+  if (strcmp(mistake, "no_communicator") == 0) {
+    /* The first error is returned. */
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Type_size(MPI_DATATYPE_NULL, &rank);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ABORT);
+    MPI_Group_size(MPI_GROUP_NULL, &rank);
+  }
   if (strcmp(mistake, "root") == 0) MPI_Bcast(values, 1, MPI_INT, 7, comm);
   /* The two ranks choose different algorithms. */
   if (strcmp(mistake, "sizes") == 0)

@@ -54,6 +54,8 @@ TEST(Attributes, AreCopiedAndDeletedNewestFirst) {
 
   const int stale = copied;
   MPI_Comm_free_keyval(&copied);
+  copied = stale;
+  MPI_Comm_free_keyval(&copied);
   MPI_Keyval_free(&dropped);
   MPI_Comm_free(&comm);
   MPI_Comm_free(&copy);
@@ -154,6 +156,7 @@ TEST(Names, AreNotInheritedAndAreCutToFit) {
   };
   MPI_Comm comm = duplicate(MPI_COMM_WORLD);
   EXPECT_EQ(name_of(MPI_COMM_WORLD), "MPI_COMM_WORLD");
+  EXPECT_EQ(name_of(MPI_COMM_NULL), "MPI_COMM_NULL");
   EXPECT_EQ(name_of(comm), "");
   MPI_Comm_set_name(comm, " rows  ");
   EXPECT_EQ(name_of(comm), " rows");

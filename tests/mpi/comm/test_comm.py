@@ -11,6 +11,7 @@ def test_communicators(mpi_suite, ranks):
 @pytest.mark.parametrize("mistake, error_class, texts", [
     ("root", 8, ["MPI_Bcast: invalid root (MPI_ERR_ROOT): root is 7", "errors on solver are fatal"]),
     ("sizes", 15, ["MPI_Allreduce: message truncated (MPI_ERR_TRUNCATE)"]),
+    ("no_communicator", 9, ["group is MPI_GROUP_NULL", "errors on MPI_COMM_SELF are fatal"]),
     ("before_init", 13, ["MPI_Info_get_nthkey: invalid argument (MPI_ERR_ARG): n is -11"]),
     ("after_finalize", 16, ["MPI_Barrier", "MPI_Finalize"]),
 ])
