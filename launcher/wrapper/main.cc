@@ -125,6 +125,17 @@ Words answer(std::string_view topic, const Toolchain& tools, const Words& argume
       .note("the queries are command, compile, link, incdirs, libdirs, libs and version");
 }
 
+/// The compiler may lead back here by any route, such as a link, a script or a cache, so it is given a mark to carry.
+void refuse_circle(const Language& language, const Toolchain& tools) {
+  const std::string variable = format("HALYARD_RUNNING_{}", language.compiler_variable);
+  const std::string compiler = quote_command(tools.compiler);
+  if (const char* running = std::getenv(variable.c_str()); running != nullptr && running == compiler) {
+    throw Error("the compiler '{}' runs this wrapper again", compiler)
+        .note("set {} to a real compiler", language.compiler_variable);
+  }
+  ::setenv(variable.c_str(), compiler.c_str(), 1);
+}
+
 void run(const std::string& name, Words arguments) {
   const bool is_cxx = name.find("cxx") != name.npos || name.find("++") != name.npos || name.find("CC") != name.npos;
   const Language& language = is_cxx ? cxx : c;
@@ -136,6 +147,7 @@ void run(const std::string& name, Words arguments) {
     if (std::puts(line.c_str()) < 0 || std::fflush(stdout) != 0) throw system_error("write to standard output");
     return;
   }
+  refuse_circle(language, tools);
   const Words command = tools.command(arguments, will_link(arguments));
   ::execvp(command[0].c_str(), exec_array(command).data());
   throw system_error(format("run the compiler '{}'", command[0]))

@@ -82,6 +82,12 @@ def test_a_missing_compiler_is_named(run, prefix):
     assert result.returncode == 1 and "no-such-cc" in result.stderr and "OMPI_CC" in result.stderr
 
 
+@pytest.mark.parametrize("route", ["", "env "])
+def test_a_wrapper_that_is_its_own_compiler_is_refused(run, prefix, route):
+    result = run(prefix / "bin/mpicc", "a.c", env={"OMPI_CC": route + shlex.quote(str(prefix / "bin/mpicc"))})
+    assert result.returncode == 1 and "runs this wrapper again" in result.stderr
+
+
 def test_finds_its_prefix_when_moved_and_linked_to(run, prefix, tmp_path):
     shutil.copytree(prefix / "bin", "new place/bin", symlinks=True)
     Path("mpicc").symlink_to("new place/bin/mpicc")
