@@ -6,10 +6,11 @@ launcher_libcommon_la_SOURCES = \
   launcher/installation.cc launcher/installation.h
 nodist_launcher_libcommon_la_SOURCES = launcher/configured.cc
 CLEANFILES += launcher/configured.cc
-launcher/configured.cc: config.status
+launcher/configured.cc: Makefile
 	$(AM_V_GEN)$(MKDIR_P) launcher && printf '%s\n' '#include "launcher/installation.h"' \
 	  'const halyard::launcher::Configured halyard::launcher::configured{' \
-	  '"$(VERSION)", "$(bindir)", "$(includedir)", "$(libdir)", R"($(CC))", R"($(CXX))"};' >$@
+	  '"$(VERSION)", "$(bindir)", "$(includedir)", "$(libdir)", R"($(CC))", R"($(CXX))",' \
+	  "\"$${HOSTNAME:-$$(uname -n)}\"};" >$@
 
 # host/ runs one host's ranks, job/ decides for the job, and mpirun/ turns a command line into one.
 launcher_liblauncher_la_SOURCES = \

@@ -11,7 +11,12 @@ struct Installation {
   std::string bin;
   std::string include;
   std::string lib;
+  /// It moves with the rest only if it was configured inside the prefix.
+  std::string sysconf;
 };
+
+/// Makes this process and its children read the system's parameter files from this installation.
+void use_own_system_directory();
 
 /// What `configure` was given or found.
 struct Configured {
@@ -21,6 +26,7 @@ struct Configured {
   const char* lib;
   const char* c_compiler;
   const char* cxx_compiler;
+  const char* host_name;
 };
 extern const Configured configured;
 

@@ -1,7 +1,7 @@
 #include "rmaps/allocation.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <map>
 
 #include "rmaps/host_list.h"
 #include "rmaps/rankfile.h"
@@ -29,19 +29,23 @@ class Allocator {
     App everyone;
     if (request_.map.by == By::seq && !request_.map.file.empty()) {
       use_hostfiles(everyone, {request_.map.file});
-    } else if (all_.hosts().empty() && !default_hostfile.empty()) {
-      use_hostfiles(everyone, {default_hostfile});
+    } else if (all_.hosts().empty() && !default_hostfile.empty() && default_hostfile != "none") {
+      // Distributions install one that has only comments.
+      HostList listed(options_.local_host);
+      if (listed.read_hostfile(default_hostfile)) use_listed(everyone, listed, default_hostfile);
     }
 
     const bool selects = !all_.hosts().empty();
     for (std::size_t app = 0; app < options_.apps.size(); ++app) {
       use_host_options(request_.apps[app], options_.apps[app].hosts, selects);
     }
+    overrule_slots();
     if (request_.map.by == By::rankfile) {
       read_rankfile(request_, all_);
       if (origin_.empty()) origin_ = "rankfile " + request_.map.file;
     }
     request_.has_host_list = !all_.hosts().empty();
+    request_.slots_are_strict = !options_.granted.empty() || (request_.has_host_list && !options_.mpich_hosts);
     if (!request_.has_host_list) {
       all_.add({options_.local_host});
       origin_ = "this host's CPUs";
@@ -54,8 +58,14 @@ class Allocator {
   void use_hostfiles(App& app, const std::vector<std::string>& paths) {
     if (paths.empty()) return;
     HostList listed(options_.local_host);
-    for (const std::string& path : paths) listed.read_hostfile(path);
-    app.origin = "hostfile " + join(paths);
+    for (const std::string& path : paths) {
+      if (!listed.read_hostfile(path)) throw Error("hostfile {} names no host", path);
+    }
+    use_listed(app, listed, join(paths));
+  }
+
+  void use_listed(App& app, const HostList& listed, const std::string& paths) {
+    app.origin = "hostfile " + paths;
     for (const Host& host : listed.hosts()) {
       const std::optional<int> known = all_.find(host.name);
       if (!known && options_.granted.empty()) {
@@ -82,14 +92,22 @@ class Allocator {
       if (!selects) {
         all_.add(host);
       } else if (const std::optional<int> known = all_.find(host.name); known && options_.granted.empty()) {
-        // The command line overrules a hostfile's slots, though not its max_slots.
-        const bool first = overruled_.insert(*known).second;
-        Host& target = all_[*known];
-        target.slots =
-            first || target.slots < 0 || host.slots < 0 ? host.slots : std::min(target.slots + host.slots, max_ranks);
+        int& slots = asked_slots_[*known];
+        slots = slots < 0 || host.slots < 0 ? host.slots : std::min(slots + host.slots, max_ranks);
       }
     }
     select(app, listed);
+  }
+
+  /// --host overrules a hostfile's slots, though not its max_slots, and takes none from programs that go by the file.
+  void overrule_slots() {
+    const bool file_counts = std::ranges::any_of(options_.apps, [](const auto& app) { return app.hosts.empty(); });
+    for (const auto& [index, slots] : asked_slots_) {
+      Host& host = all_[index];
+      if (file_counts) host.min_slots = std::max(host.slots, slots);
+      const bool per_cpu = slots == Host::one_per_cpu || (file_counts && host.slots == Host::one_per_cpu);
+      host.slots = per_cpu ? Host::one_per_cpu : std::max(slots, host.min_slots);
+    }
   }
 
   void select(App& app, const HostList& listed) {
@@ -116,7 +134,7 @@ class Allocator {
     std::vector<int> rest = everyone.sequence;
     for (App& app : request_.apps) {
       if (app.shares.empty() || file_rules) {
-        app = {app.count, everyone.shares, rest, everyone.origin};
+        app = {app.count, everyone.shares, rest, everyone.origin, app.threads};
       }
       if (request_.map.no_local) leave_out_local_host(app);
       rest.assign(app.sequence.begin() + std::min<std::ptrdiff_t>(app.count, std::ssize(app.sequence)),
@@ -136,7 +154,8 @@ class Allocator {
   const Options& options_;
   HostList all_;
   std::string origin_;
-  std::unordered_set<int> overruled_;
+  /// By host: the slots that all programs' --host options give it.
+  std::map<int, int> asked_slots_;
 };
 
 }  // namespace

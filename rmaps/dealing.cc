@@ -40,21 +40,20 @@ class Dealer {
 
   Counts deal_by_policy() {
     // One host that takes any number needs no counting, and so no topology.
-    const bool takes_any =
-        app_.shares.size() == 1 && rules_.oversubscribe && !rules_.must_fit && rules_.map.by != By::ppr;
+    const bool takes_any = app_.shares.size() == 1 && rules_.oversubscribe && !rules_.must_fit && !has_quotas();
     if (takes_any && app_.count != 0 && app_.count <= hard_limits().front()) return {app_.count};
 
     const Counts slots = free_slots();
     const Counts most = rules_.oversubscribe ? hard_limits() : slots;
     const int total = app_.count != 0 ? app_.count : default_count(slots);
     Counts allowed = most;
-    if (rules_.map.by == By::ppr) allowed = least(allowed, checked_quotas(total));
+    if (has_quotas()) allowed = least(allowed, checked_quotas(total));
     if (sum(allowed) < total) throw too_few_slots(total, allowed);
 
     // Each limit is tried in turn, from the one that crowds the hosts least.
     Counts dealt(slots.size());
     if (wants_own_cpus()) {
-      for (const Counts& room : {free_cpus_in_packages(), free_cpus()}) {
+      for (const Counts& room : {rules_.teams ? free_teams() : free_cpus_in_packages(), free_cpus()}) {
         const Counts limit = least(least(slots, allowed), room);
         if (sum(limit) < total) continue;
         deal(dealt, total, limit, strides());
@@ -120,6 +119,12 @@ class Dealer {
         [&](Share share) { return ranks_that_fit(job_.machine(share.host), rules_) - used(share.host); });
   }
 
+  Counts free_teams() const {
+    return for_each_host([&](Share share) {
+      return (job_.machine(share.host).cpu_count() - job_.team_cpus[share.host]) / app_.threads;
+    });
+  }
+
   /// Ranks of several CPUs move on to the next host rather than straddle two packages.
   Counts free_cpus_in_packages() const {
     if (rules_.width == 1 || rules_.map.by != By::slot || rules_.map.span) return free_cpus();
@@ -130,7 +135,7 @@ class Dealer {
 
   bool wants_own_cpus() const {
     if (rules_.map.by == By::ppr || rules_.overload) return false;
-    return rules_.must_fit || rules_.map.by == By::pe_list ||
+    return rules_.must_fit || rules_.teams || rules_.map.by == By::pe_list ||
            (rules_.map.by == By::object && rules_.bind != Rules::Bind::none);
   }
 
@@ -145,23 +150,33 @@ class Dealer {
     });
   }
 
+  bool has_quotas() const { return rules_.map.by == By::ppr || rules_.map.ranks_per_host != 0; }
+
   Counts quotas() const {
-    return for_each_host(
-        [&](Share share) { return rules_.map.ranks_per_object * object_count(share.host) - used(share.host); });
+    const MapPolicy& map = rules_.map;
+    return for_each_host([&](Share share) {
+      const long long by_objects = map.by == By::ppr ? map.ranks_per_object * object_count(share.host) : max_ranks;
+      return std::min<long long>(by_objects, map.ranks_per_host != 0 ? map.ranks_per_host : max_ranks) -
+             used(share.host);
+    });
   }
 
   Counts checked_quotas(int total) const {
     Counts room = quotas();
     if (sum(room) >= total) return room;
-    throw Error("cannot place {} at {} per {}: the hosts have room for {}", plural(total, "rank"),
-                rules_.map.ranks_per_object, name_of(rules_.map.level), sum(room))
+    const MapPolicy& map = rules_.map;
+    std::vector<std::string> rates;
+    if (map.by == By::ppr) rates.push_back(format("{} per {}", map.ranks_per_object, name_of(map.level)));
+    if (map.ranks_per_host != 0) rates.push_back(format("{} per host", map.ranks_per_host));
+    throw Error("cannot place {} at {}: the hosts have room for {}", plural(total, "rank"), join(rates, " and "),
+                sum(room))
         .note("hosts come from {}: {}", app_.origin, summary(room))
-        .note("ask for fewer ranks, more per {}, or more hosts", name_of(rules_.map.level));
+        .note("ask for fewer ranks, more than {}, or more hosts", rates.back());
   }
 
   int default_count(const Counts& slots) const {
     long long count = sum(slots);
-    if (rules_.map.by == By::ppr) {
+    if (has_quotas()) {
       count = sum(quotas());
     } else if (!rules_.overload && (rules_.width > 1 || !rules_.map.cpu_list.empty())) {
       count = sum(least(slots, free_cpus()));
@@ -183,7 +198,7 @@ class Dealer {
     const std::string fewer = sum(slots) > 0 ? format("use -n {}, ", sum(slots)) : "";
     const bool crowded = std::ranges::any_of(app_.shares, [&](Share share) { return used(share.host) > 0; });
     return Error("cannot place {} on {}: not enough slots", plural(total, "rank"), plural(sum(slots), "slot"))
-        .note("slots come from {}{}{}: {}", app_.origin, rules_.map.by == By::ppr ? ", up to the count per host" : "",
+        .note("slots come from {}{}{}: {}", app_.origin, has_quotas() ? ", up to the count per host" : "",
               crowded ? ", less those of earlier programs" : "", summary(slots))
         .note("{}add hosts or slots, or {}", fewer, rules_.oversubscribe ? "raise max_slots" : "pass --oversubscribe");
   }
@@ -245,6 +260,7 @@ void deal_to_hosts(Job& job) {
       for (std::size_t i = 0; i < counts.size(); ++i) {
         std::vector<Seat>& seats = job.seats[app.shares[i].host];
         seats.insert(seats.end(), counts[i], {.app = index});
+        job.team_cpus[app.shares[i].host] += static_cast<long long>(counts[i]) * app.threads;
         size += counts[i];
       }
     }

@@ -21,6 +21,8 @@ struct Host {
   int port = 0;
   /// Whether the launcher runs on it.
   bool is_local = false;
+  /// With `one_per_cpu`: the slots that it has even if its CPUs are fewer.
+  int min_slots = 0;
 };
 
 }  // namespace halyard::rmaps

@@ -130,7 +130,7 @@ Host HostList::parse_host(std::string_view text, int default_slots) const {
   return host;
 }
 
-void HostList::read_hostfile(const std::string& path) {
+bool HostList::read_hostfile(const std::string& path) {
   const std::size_t mentions_before = mentions_.size();
   for_each_line("hostfile", path, Comments::anywhere, [&](const TextLine& line) {
     const std::vector<std::string> words = words_of_entry(line.text);
@@ -140,7 +140,7 @@ void HostList::read_hostfile(const std::string& path) {
     if (host.slots > host.max_slots) throw Error("slots={} is more than max_slots={}", host.slots, host.max_slots);
     add(std::move(host));
   });
-  if (mentions_.size() == mentions_before) throw Error("hostfile {} names no host", path);
+  return mentions_.size() > mentions_before;
 }
 
 void HostList::read_option(std::string_view text, const HostList& allocation) {

@@ -24,8 +24,8 @@ class HostList {
   /// Returns the host's index. A host that is there already gains the slots; there a bare name counts as one.
   int add(Host host);
 
-  /// Adds lines of `[user@]host[:N] [slots=N] [max_slots=N] ...`.
-  void read_hostfile(const std::string& path);
+  /// Adds lines of `[user@]host[:N] [slots=N] [max_slots=N] ...`. Returns whether there were any.
+  bool read_hostfile(const std::string& path);
   /// Adds `a:2,b`. `+nK` is host K of `allocation`.
   void read_option(std::string_view text, const HostList& allocation);
 

@@ -42,6 +42,8 @@ class Job {
   Placement placement;
   /// By host, in the order in which they were dealt, so that each program's are together.
   std::vector<std::vector<Seat>> seats;
+  /// By host: the CPUs that its seats need for each to have one per OpenMP thread.
+  std::vector<long long> team_cpus;
   /// By program, for seq and rankfiles: each rank's host.
   std::vector<std::vector<int>> sequences;
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "rmaps/host.h"
@@ -16,15 +17,17 @@ struct AppOptions {
   std::vector<std::string> hosts = {};
   /// Each --hostfile, --machinefile, -f.
   std::vector<std::string> hostfiles = {};
+  /// OMP_NUM_THREADS as its ranks will see it.
+  std::string omp_num_threads = {};
 };
 
 /// What the command line says about placement, as typed. Empty means not given; a parameter may then fill it in.
 struct Options {
   std::vector<AppOptions> apps = {};
-  /// --map-by. --bynode, --byslot and --bycore are "node", "slot" and "core".
+  /// --map-by. --bynode and its kin are "node" and so on.
   std::string map_by = {};
   std::string rank_by = {};
-  /// --bind-to. --bind-to-core and --bind-to-socket are "core" and "socket".
+  /// --bind-to. --bind-to-core and its kin are "core" and so on.
   std::string bind_to = {};
   /// --rankfile, -rf.
   std::string rankfile = {};
@@ -41,9 +44,11 @@ struct Options {
   std::optional<bool> oversubscribe = {};
   bool no_local = false;
   bool use_hwthread_cpus = false;
+  /// Whether the hosts or the ranks per host came in MPICH's spelling, to which slots are no limit.
+  bool mpich_hosts = false;
+  /// For errors: the words that gave each of the texts above.
+  std::vector<std::pair<std::string Options::*, std::string>> as_typed = {};
 
-  /// OMP_NUM_THREADS as the ranks will see it.
-  std::string omp_num_threads = {};
   /// The launcher's own host. `localhost` and loopback addresses are read as this name.
   std::string local_host = "localhost";
   /// What a resource manager has granted. Host lists then select from it.

@@ -10,6 +10,7 @@ Job::Job(const Request& request, TopologyOf topology_of)
     : request(request),
       rules(request),
       seats(request.hosts.size()),
+      team_cpus(request.hosts.size()),
       topology_of_(topology_of),
       machine_of_host_(request.hosts.size()) {
   placement.hosts = request.hosts;
@@ -26,8 +27,9 @@ Machine& Job::machine(int host) {
   placement.use[host].cpus = machine->cpu_count();
   placement.use[host].threads = static_cast<int>(topology.threads.size());
   Host& described = placement.hosts[host];
-  if (described.slots == Host::one_per_cpu)
-    described.slots = static_cast<int>(topology.objects(request.slot_unit).size());
+  if (described.slots == Host::one_per_cpu) {
+    described.slots = std::max(static_cast<int>(topology.objects(request.slot_unit).size()), described.min_slots);
+  }
   return *machine;
 }
 

@@ -39,6 +39,11 @@ Level level_named(std::string_view name) {
   return static_cast<Level>(std::ranges::find(level_names, name) - level_names.begin());
 }
 
+/// Empty if the first piece is.
+std::string_view binding_head(const Words& pieces) {
+  return pieces[0].empty() ? "" : keyword("a binding policy", pieces[0], Words{"none"} + objects + Words{"cpu-list"});
+}
+
 /// "KEY" or "KEY=VALUE".
 struct Item {
   explicit Item(std::string_view text) : key(trim(text.substr(0, text.find('=')))) {
@@ -202,8 +207,7 @@ BindPolicy parse_bind_policy(std::string_view text) {
   using To = BindPolicy::To;
   BindPolicy policy;
   const Words pieces = split(text, ":,");
-  if (!pieces[0].empty()) {
-    const std::string_view name = keyword("a binding policy", pieces[0], Words{"none"} + objects + Words{"cpu-list"});
+  if (const std::string_view name = binding_head(pieces); !name.empty()) {
     policy.to = name == "none" ? To::none : name == "cpu-list" ? To::cpu_list : To::object;
     if (policy.to == To::object) policy.level = level_named(name);
   }
@@ -215,6 +219,11 @@ BindPolicy parse_bind_policy(std::string_view text) {
     policy.ordered |= name == "ordered";
   }
   return policy;
+}
+
+bool names_old_object(std::string_view bind_to) {
+  const std::string_view name = binding_head(split(bind_to, ":,"));
+  return name == "socket" || name == "board";
 }
 
 }  // namespace halyard::rmaps

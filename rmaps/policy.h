@@ -13,6 +13,8 @@ namespace halyard::rmaps {
 struct IndexRange {
   int first = 0;
   int last = 0;
+
+  bool operator==(const IndexRange&) const = default;
 };
 using IndexList = std::vector<IndexRange>;
 
@@ -24,6 +26,8 @@ struct MapPolicy {
   /// For `object` and `ppr`.
   Level level = Level::core;
   int ranks_per_object = 0;
+  /// -N beside a policy of another kind; 0 if not given.
+  int ranks_per_host = 0;
   /// PE=n; 0 if not given.
   int cpus_per_rank = 0;
   bool span = false;
@@ -38,6 +42,8 @@ struct MapPolicy {
   IndexList cpu_list;
   std::string file;
   std::vector<std::string> devices;
+
+  bool operator==(const MapPolicy&) const = default;
 };
 
 /// The value of --rank-by.
@@ -47,6 +53,8 @@ struct RankPolicy {
   By by = By::unset;
   /// The objects that `fill`, `span` and `object` go over, if not the mapped ones.
   std::optional<Level> level;
+
+  bool operator==(const RankPolicy&) const = default;
 };
 
 /// The value of --bind-to.
@@ -58,12 +66,17 @@ struct BindPolicy {
   std::optional<bool> overload;
   bool if_supported = false;
   bool ordered = false;
+
+  bool operator==(const BindPolicy&) const = default;
 };
 
 // Each takes Open MPI's 4.x and 5.x spellings, in any letter case. Empty text leaves everything unset.
 MapPolicy parse_map_policy(std::string_view text);
 RankPolicy parse_rank_policy(std::string_view text);
 BindPolicy parse_bind_policy(std::string_view text);
+
+/// Whether a value of --bind-to names its object by a word that only 4.x has.
+bool names_old_object(std::string_view bind_to);
 
 /// Reads "0,2-5".
 IndexList parse_index_list(std::string_view text);

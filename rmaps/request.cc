@@ -1,6 +1,10 @@
 #include "rmaps/request.h"
 
+#include <algorithm>
+#include <bitset>
+
 #include "rmaps/allocation.h"
+#include "rmaps/rules.h"
 #include "runtime/error.h"
 #include "runtime/param/param.h"
 #include "runtime/words.h"
@@ -57,7 +61,7 @@ const Param<bool> no_local{{
 }};
 const Param<std::string> default_hostfile{{
     .name = "rmaps_default_hostfile",
-    .help = "Hostfile to use when the command line gives none, as with --default-hostfile",
+    .help = "Hostfile to use when the command line gives none, as with --default-hostfile; none means no file",
     .level = 2,
     .synonyms = {"prte_default_hostfile", "orte_default_hostfile"},
 }};
@@ -71,43 +75,64 @@ const Param<std::string> dist_device{{
     .check = [](std::string_view text) { parse_device_list(text); },
 }};
 
+/// An option with its value, for errors. `usual` is its name if the caller has not said how it was typed.
+std::string typed(const Options& options, std::string Options::*option, std::string_view usual) {
+  for (const auto& [which, words] : options.as_typed) {
+    if (which == option) return words;
+  }
+  return format("{} {}", usual, quote(options.*option));
+}
+
 /// Parses an option's value, and names the option in any error.
-auto parse_option(std::string_view option, const std::string& text, auto parse) {
+auto parse_option(const Options& options, std::string Options::*option, std::string_view usual, auto parse) {
   try {
-    return parse(text);
+    return parse(options.*option);
   } catch (const Error& error) {
-    throw Error("{} {}: {}", option, quote(text), error.what());
+    throw Error("{}: {}", typed(options, option, usual), error.what());
   }
 }
 
-const std::string& option_or(const std::string& option, const Param<std::string>& parameter) {
-  return option.empty() ? parameter.get() : option;
+/// 0 if it is not given.
+int count_option(const Options& options, std::string Options::*option, std::string_view usual) {
+  return parse_option(options, option, usual,
+                      [](const std::string& text) { return text.empty() ? 0 : parse_count("the count", text); });
 }
 
-/// The options that each choose a mapping, as one policy. With none, --map-by may add modifiers to the default.
-MapPolicy chosen_mapping(const Options& options) {
-  MapPolicy map = parse_option("--map-by", options.map_by, parse_map_policy);
-  std::string chooser = map.by == By::unset ? "" : "--map-by " + options.map_by;
-  const auto chooses = [&](std::string_view option, const std::string& value) {
-    if (value.empty()) return false;
-    if (!chooser.empty()) throw Error("{} and {} {} each choose a mapping; give only one", chooser, option, value);
-    chooser = format("{} {}", option, value);
-    return true;
+/// The options that each choose a mapping, as one policy.
+MapPolicy given_mapping(const Options& options) {
+  MapPolicy map = parse_option(options, &Options::map_by, "--map-by", parse_map_policy);
+  std::string chooser = map.by == By::unset ? "" : typed(options, &Options::map_by, "--map-by");
+  const auto choose = [&](By by, const std::string& option) {
+    if (!chooser.empty()) throw Error("{} and {} each choose a mapping; give only one", chooser, option);
+    chooser = option;
+    map.by = by;
   };
-  const auto per_object = [&](std::string_view option, const std::string& value, Level level) {
-    if (!chooses(option, value)) return;
-    map.by = By::ppr;
-    map.level = level;
-    map.ranks_per_object = parse_count(option, value);
-  };
-  per_object("-N", options.ranks_per_host, Level::machine);
-  per_object("--npersocket", options.ranks_per_package, Level::package);
-  if (map.by == By::rankfile && map.file.empty()) chooser.clear();
-  if (chooses("--rankfile", options.rankfile)) {
-    map.by = By::rankfile;
+  if (const int count = count_option(options, &Options::ranks_per_package, "--npersocket")) {
+    choose(By::ppr, typed(options, &Options::ranks_per_package, "--npersocket"));
+    map.level = Level::package;
+    map.ranks_per_object = count;
+  }
+  if (!options.rankfile.empty()) {
+    if (map.by == By::rankfile && map.file.empty()) chooser.clear();
+    choose(By::rankfile, typed(options, &Options::rankfile, "--rankfile"));
     map.file = options.rankfile;
   }
-  return map.by == By::unset ? parse_map_policy(mapping_policy.get() + options.map_by) : map;
+  // Beside a policy that leaves the hosts' counts open, -N only sets those.
+  map.ranks_per_host = count_option(options, &Options::ranks_per_host, "-N");
+  if (map.ranks_per_host != 0 && (map.by == By::unset || map.by == By::seq || map.by == By::rankfile)) {
+    choose(By::ppr, typed(options, &Options::ranks_per_host, "-N"));
+    map.level = Level::machine;
+    map.ranks_per_object = std::exchange(map.ranks_per_host, 0);
+  }
+  return map;
+}
+
+void check_oversubscription(const Options& options) {
+  const std::optional<bool> modifier = given_mapping(options).oversubscribe;
+  if (options.oversubscribe && modifier && options.oversubscribe != modifier) {
+    throw Error("--{}oversubscribe contradicts {}", *modifier ? "no" : "",
+                typed(options, &Options::map_by, "--map-by"));
+  }
 }
 
 std::optional<bool> may_oversubscribe(const Options& options, std::optional<bool> modifier) {
@@ -119,21 +144,22 @@ std::optional<bool> may_oversubscribe(const Options& options, std::optional<bool
 }
 
 MapPolicy read_mapping(const Options& options, const BindPolicy& bind) {
-  MapPolicy map = chosen_mapping(options);
+  MapPolicy map = given_mapping(options);
   map.oversubscribe = may_oversubscribe(options, map.oversubscribe);
   map.no_local |= options.no_local || no_local.get() || parse_map_policy(mapping_policy.get()).no_local;
   map.ordered |= bind.ordered;
-  if (!options.cpus_per_rank.empty()) {
-    const int count = parse_count("--cpus-per-proc", options.cpus_per_rank);
+  if (const int count = count_option(options, &Options::cpus_per_rank, "--cpus-per-proc")) {
     if (map.cpus_per_rank != 0 && map.cpus_per_rank != count) {
-      throw Error("--cpus-per-proc {} contradicts PE={}", count, map.cpus_per_rank);
+      throw Error("{} contradicts PE={}", typed(options, &Options::cpus_per_rank, "--cpus-per-proc"),
+                  map.cpus_per_rank);
     }
     map.cpus_per_rank = count;
   }
-  if (!map.cpu_list.empty() && !options.cpu_set.empty())
-    throw Error("--cpu-set and pe-list each list CPUs; give only one");
-  if (const std::string& cpus = option_or(options.cpu_set, cpu_list); map.cpu_list.empty() && !cpus.empty()) {
-    map.cpu_list = parse_option("--cpu-set", cpus, parse_index_list);
+  if (!options.cpu_set.empty()) {
+    if (!map.cpu_list.empty()) {
+      throw Error("{} and pe-list each list CPUs; give only one", typed(options, &Options::cpu_set, "--cpu-set"));
+    }
+    map.cpu_list = parse_option(options, &Options::cpu_set, "--cpu-set", parse_index_list);
   }
   if (map.by == By::dist && map.devices.empty()) map.devices = parse_device_list(dist_device.get());
   return map;
@@ -175,18 +201,58 @@ void check_binding(const MapPolicy& map, const BindPolicy& bind) {
   if (above_core && (map.by == By::rankfile || map.by == By::pe_list)) {
     throw Error("cannot bind to {}: a rankfile or pe-list names each rank's CPUs", name_of(bind.level));
   }
-  if ((map.by == By::object || map.by == By::ppr) && bind.to == To::object && bind.level > map.level) {
-    throw Error("cannot bind to {0}, which is larger than the {1} that each rank is mapped to", name_of(bind.level),
-                name_of(map.level))
-        .note("use --map-by {0}, or --map-by slot to fill one {0} after another", name_of(bind.level));
-  }
 }
 
-std::vector<App> read_counts(const std::vector<AppOptions>& given) {
+void read_policies(Request& request, const Options& options) {
+  request.bind = parse_option(options, &Options::bind_to, "--bind-to", parse_bind_policy);
+  request.rank = parse_option(options, &Options::rank_by, "--rank-by", parse_rank_policy);
+  request.map = read_mapping(options, request.bind);
+  check_mapping(request.map);
+  check_ranking(request, options);
+  check_binding(request.map, request.bind);
+  [[maybe_unused]] const Rules must_be_possible(request);
+}
+
+/// Which of the four parameters that `with_defaults` reads are set aside.
+using SetAside = std::bitset<4>;
+
+/// Adds to `options` the parameters that stand in for those that `given` lacks. A --map-by of only modifiers adds them
+/// to the default.
+Options with_defaults(Options options, const Options& given, SetAside aside) {
+  const MapPolicy map = given_mapping(given);
+  if (!aside[0] && given.rank_by.empty()) options.rank_by = ranking_policy.get();
+  if (!aside[1] && given.bind_to.empty()) options.bind_to = binding_policy.get();
+  if (!aside[2] && map.by == By::unset) options.map_by.insert(0, mapping_policy.get());
+  const bool lists_cpus = !given.cpu_set.empty() || !parse_map_policy(options.map_by).cpu_list.empty();
+  if (!aside[3] && !lists_cpus) options.cpu_set = cpu_list.get();
+  return options;
+}
+
+/// A default that cannot go with the options is set aside, the least telling first.
+void choose_policies(Request& request, const Options& options) {
+  const auto works = [&](SetAside aside) {
+    try {
+      read_policies(request, with_defaults(options, options, aside));
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  if (works({})) return;
+  read_policies(request, with_defaults({}, options, {}));  // Defaults that are wrong by themselves are an error.
+  for (unsigned aside = 1; aside < 1U << SetAside().size(); ++aside) {
+    if (works(aside)) return;
+  }
+  read_policies(request, options);
+}
+
+std::vector<App> read_apps(const std::vector<AppOptions>& given) {
   std::vector<App> apps;
   long long total = 0;
   for (const AppOptions& options : given) {
     apps.emplace_back().count = options.count.empty() ? 0 : parse_count("-n", options.count, 0);
+    // The first of a list such as "4,2" is the outer team. A bad value is for OpenMP to report.
+    apps.back().threads = std::max(parse_integer<int>(split(options.omp_num_threads, ",").front()).value_or(1), 1);
     total += apps.back().count;
     if (apps.back().count == 0 && given.size() > 1) {
       throw Error("program {} of {} has no -n, which each needs in a job of several", apps.size(), given.size());
@@ -202,25 +268,25 @@ TopologyDetail Request::detail() const { return map.by == By::dist ? TopologyDet
 
 Request make_request(const Options& options) {
   Request request;
-  request.apps = read_counts(options.apps);
-  request.bind = parse_option("--bind-to", option_or(options.bind_to, binding_policy), parse_bind_policy);
-  request.rank = parse_option("--rank-by", option_or(options.rank_by, ranking_policy), parse_rank_policy);
-  request.map = read_mapping(options, request.bind);
+  request.apps = read_apps(options.apps);
+  check_oversubscription(options);
+  choose_policies(request, options);
+  // Open MPI 5 refuses a wider binding, which 4 allows. No default stands in the way of an option, though.
+  request.may_bind_wider =
+      options.bind_to.empty() || given_mapping(options).by == By::unset || names_old_object(options.bind_to);
   if (options.use_hwthread_cpus || hwthreads_as_cpus.get()) {
     request.slot_unit = Level::hwthread;
     if (!request.map.cpu) request.map.cpu = Level::hwthread;
   }
-  check_mapping(request.map);
-  check_ranking(request, options);
-  check_binding(request.map, request.bind);
 
   const MapPolicy& map = request.map;
   request.has_policy = map.by != By::unset || map.cpus_per_rank != 0 || map.span || !map.cpu_list.empty() ||
                        request.rank.by != RankPolicy::By::unset || request.bind.to != To::unset ||
                        request.bind.overload.has_value();
-  // The first of a list such as "4,2" is the outer team. A bad value is for OpenMP to report.
-  request.threads_per_rank = parse_integer<int>(split(options.omp_num_threads, ",").front()).value_or(0);
-  allocate(request, options, option_or(options.default_hostfile, default_hostfile));
+  if (map.by != By::dist && dist_device.origin().source == Source::command_line && !dist_device.get().empty()) {
+    request.warnings.push_back(format("parameter {} has no effect without --map-by dist", dist_device.name()));
+  }
+  allocate(request, options, options.default_hostfile.empty() ? default_hostfile.get() : options.default_hostfile);
   return request;
 }
 

@@ -24,6 +24,8 @@ struct App {
   std::vector<int> sequence;
   /// Where the hosts come from, such as "hostfile ./hosts".
   std::string origin;
+  /// OMP_NUM_THREADS, or 1.
+  int threads = 1;
 };
 
 /// CPUs as a rankfile names them. An empty list means all.
@@ -56,12 +58,16 @@ struct Request {
   std::vector<std::vector<CpuChoice>> cpu_choices;
   /// What a host whose slots are not given has one slot for.
   Level slot_unit = Level::core;
-  /// OMP_NUM_THREADS, or 0.
-  int threads_per_rank = 0;
+  /// Whether a rank may be bound to a larger object than it is mapped to.
+  bool may_bind_wider = false;
+  /// Whether more ranks than slots are refused unless `map` allows them.
+  bool slots_are_strict = false;
   /// False for a job on this host alone that names no host.
   bool has_host_list = false;
   /// Whether any option or parameter says how to map, rank or bind.
   bool has_policy = false;
+  /// About settings that have no effect.
+  std::vector<std::string> warnings;
 
   /// How much of each topology `place` needs.
   TopologyDetail detail() const;

@@ -47,8 +47,8 @@ Rules::Rules(const Request& request)
       width(std::max(map.cpus_per_rank, 1)),
       bind_level(cpu),
       overload(request.bind.overload.value_or(false)),
-      oversubscribe(map.oversubscribe.value_or(!request.has_host_list)),
-      team(!request.has_policy && request.threads_per_rank > 1 ? request.threads_per_rank : 0) {
+      oversubscribe(map.oversubscribe.value_or(!request.slots_are_strict)),
+      teams(!request.has_policy && std::ranges::any_of(request.apps, [](const App& app) { return app.threads > 1; })) {
   choose_mapping(request);
   choose_binding(request);
   choose_ranking(request.rank);
@@ -123,7 +123,7 @@ std::string Rules::text() const {
   std::string binding(name_of(bind_level));
   if (bind == Bind::none) binding = map.cpu_list.empty() ? "none" : "the list of CPUs";
   if (bind == Bind::cpus) binding = map.by == By::rankfile ? "the file's CPUs" : plural(width, name_of(cpu));
-  if (team != 0) binding = plural(team, name_of(cpu)) + " (OMP_NUM_THREADS) where they fit";
+  if (teams) binding = format("a {} for each of OMP_NUM_THREADS where they fit", name_of(cpu));
   return format("map by {}{}, rank by {}, bind to {}", mapping_text(map), map.span ? ":span" : "", ranking, binding);
 }
 

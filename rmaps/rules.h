@@ -38,8 +38,8 @@ struct Rules {
   bool must_fit = false;
   bool overload = false;
   bool oversubscribe;
-  /// OMP_NUM_THREADS, if it is above 1 and no option overrules it; else 0.
-  int team;
+  /// Whether ranks get a CPU for each OpenMP thread: some program has several, and no option says otherwise.
+  bool teams;
 
  private:
   void choose_mapping(const Request& request);

@@ -15,6 +15,8 @@ class CpuPool {
  public:
   CpuPool(int cpus, int width) : busy_(cpus), width_(width) {}
 
+  void set_width(int width) { width_ = width; }
+
   /// What the last successful call took.
   std::span<const int> taken() const { return taken_; }
 
@@ -82,18 +84,35 @@ std::vector<const Device*> chosen_devices(const Topology& topology, const std::v
 /// How one host's ranks are bound, which depends on how many they are.
 struct HostBinding {
   Bind bind;
+  /// The most CPUs that a rank takes.
   int width;
 };
 
-HostBinding binding_on(const Job& job, const Machine& machine, int ranks) {
+/// Two levels may well have the same CPUs, as packages and NUMA nodes often do.
+void check_binding_level(const Topology& topology, const Rules& rules) {
+  const Level mapped = rules.map.level;
+  if (!rules.maps_to_objects() || rules.bind != Bind::object || rules.bind_level <= mapped) return;
+  if (topology.objects(rules.bind_level).size() >= topology.objects(mapped).size()) return;
+  throw Error("cannot bind to {0}, which is larger than the {1} that each rank is mapped to", name_of(rules.bind_level),
+              name_of(mapped))
+      .note("use --map-by {0}, or --map-by slot to fill one {0} after another", name_of(rules.bind_level));
+}
+
+HostBinding binding_on(const Job& job, const Machine& machine, int host) {
   const Rules& rules = job.rules;
   const Request& request = job.request;
+  const int ranks = static_cast<int>(job.seats[host].size());
   const HostBinding unbound{Bind::none, 1};
   // A team of threads gets its CPUs or the whole host. A local job that leaves room for others is free to move too.
-  if (rules.team != 0) return ranks <= machine.cpu_count() / rules.team ? HostBinding{Bind::cpus, rules.team} : unbound;
+  if (rules.teams) {
+    const auto threads = [&](const Seat& seat) { return request.apps[seat.app].threads; };
+    if (job.team_cpus[host] > machine.cpu_count()) return unbound;
+    return {Bind::cpus, threads(std::ranges::max(job.seats[host], {}, threads))};
+  }
   if (!request.has_policy && !request.has_host_list && ranks < machine.cpu_count()) return unbound;
   const bool has_level = !machine.topology().objects(rules.bind_level).empty();
   if (!has_level && request.bind.if_supported) return unbound;
+  if (has_level && !request.may_bind_wider) check_binding_level(machine.topology(), rules);
 
   const int room = ranks_that_fit(machine, rules);
   if (ranks <= room || (rules.overload && room > 0)) return {rules.bind, rules.width};
@@ -112,7 +131,7 @@ class Seater {
         rules_(job.rules),
         machine_(job.machine(host)),
         seats_(job.seats[host]),
-        binding_(binding_on(job, machine_, size())),
+        binding_(binding_on(job, machine_, host)),
         pool_(machine_.cpu_count(), binding_.width) {}
 
   void run() {
@@ -136,6 +155,7 @@ class Seater {
 
   /// Ranks stay inside one range each if that leaves room for all of them.
   void on_first_free(Seat& seat, Ranges order) {
+    if (rules_.teams && binding_.bind == Bind::cpus) pool_.set_width(job_.request.apps[seat.app].threads);
     const bool keep_whole = ranks_within(order, binding_.width) >= size();
     if (!keep_whole || !pool_.try_take_within_one(order)) pool_.take(order);
     settle(seat);
@@ -231,7 +251,7 @@ class Seater {
 /// Whether ranks are alike wherever on the host they sit.
 bool seats_are_alike(const Rules& rules) {
   const bool on_cpus = rules.map.by != By::object || rules.map.level <= Level::core;
-  return rules.bind == Bind::none && rules.team == 0 && on_cpus && rules.map.cpu_list.empty() &&
+  return rules.bind == Bind::none && !rules.teams && on_cpus && rules.map.cpu_list.empty() &&
          rules.map.by != By::dist && rules.rank_by != RankPolicy::By::span;
 }
 

@@ -30,6 +30,9 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
 /// "1 rank", "2 ranks".
 std::string plural(long long count, std::string_view noun);
 
+/// How many letters must be added, dropped or replaced.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
 /// The candidate that takes the fewest edits to reach from `word`. Empty if there are no candidates.
 std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates);
 

@@ -17,7 +17,7 @@ void add_search_paths(Environment& environment, const HostPlan& plan) {
     environment.prepend("LD_LIBRARY_PATH", plan.extra_prefix + "/lib");
   }
   // Every MPI with the standard ABI has a libmpi_abi. This launcher's ranks get this launcher's.
-  environment.prepend("LD_LIBRARY_PATH", Installation::find().lib);
+  if (plan.own_prefix) environment.prepend("LD_LIBRARY_PATH", Installation::find().lib);
 }
 
 /// The variables by which scripts learn about an Open MPI job.

@@ -1,6 +1,7 @@
 #include "launcher/host/host.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// How long the ranks' children may keep the output open after the last rank has gone: time for a `tee` to finish.
+/// How long the ranks' children may run on after the last rank has gone: time for a `tee` to finish.
 constexpr auto straggler_time = 1s;
 
 std::size_t index_of(Stream stream) { return static_cast<std::size_t>(stream); }
@@ -46,6 +47,7 @@ Host::Host(EventLoop& loop, HostPlan plan, HostEvents& events)
       kill_timer_(loop, [this] { kill(); }) {
   std::signal(SIGCHLD, SIG_DFL);  // If it was inherited ignored, the kernel would discard exit statuses.
   block_signals({SIGPIPE});
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that the end of a rank's orphan is an event here too.
 }
 
 void Host::start() {
@@ -169,7 +171,7 @@ void Host::reap() {
   int status = 0;
   for (pid_t child = 0; (child = ::waitpid(-1, &status, WNOHANG)) > 0;) {
     const auto entry = running_.extract(child);
-    if (entry.empty()) continue;  // Inherited from a script that exec'd the launcher.
+    if (entry.empty()) continue;  // A rank's orphan, or inherited from a script that exec'd the launcher.
     Rank& rank = *entry.mapped();
     rank.process->mark_reaped();
     loop_.run_posted();  // What the rank told PMIx came before its exit.
@@ -196,8 +198,13 @@ void Host::kill() {
   finish_if_done();
 }
 
+bool Host::has_stragglers() {
+  const auto has_group = [](Rank& rank) { return rank.process && rank.process->has_group(); };
+  return open_outputs_ > 0 || std::any_of(ranks_.begin(), ranks_.end(), has_group);
+}
+
 void Host::finish_if_done() {
-  if (phase_ == Phase::finished || !running_.empty() || (open_outputs_ > 0 && phase_ != Phase::killed)) return;
+  if (phase_ == Phase::finished || !running_.empty() || (phase_ != Phase::killed && has_stragglers())) return;
   phase_ = Phase::finished;
   signal(SIGKILL);
   for (Rank& rank : ranks_) {

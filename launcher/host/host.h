@@ -51,6 +51,7 @@ class Host : Pinned {
   void ask_for_input();
   void end_stragglers();
   void kill();
+  bool has_stragglers();
   void finish_if_done();
 
   EventLoop& loop_;

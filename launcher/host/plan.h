@@ -33,6 +33,7 @@ struct HostPlan {
   std::vector<Program> programs;
   std::vector<LocalRank> ranks;  ///< Ascending.
   std::string extra_prefix;      ///< Its bin and lib folders join the ranks' search paths.
+  bool own_prefix = true;        ///< Whether Halyard's lib folder does.
   bool merge_stderr = false;
   bool whole_lines = true;
 };

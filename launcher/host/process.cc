@@ -149,6 +149,11 @@ void Process::signal_group(int signal) {
   if (!reaped_ && signal == SIGKILL) ::kill(id_, signal);
 }
 
+bool Process::has_group() {
+  signal_group(0);
+  return !group_gone_;
+}
+
 void Process::mark_reaped() {
   reaped_ = true;
   group_gone_ = ::kill(-id_, 0) != 0;

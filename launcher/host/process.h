@@ -44,6 +44,7 @@ class Process : Pinned {
 
   pid_t id() const { return id_; }
   void signal_group(int signal);
+  bool has_group();
   /// To be called once the child has been waited for. Its own children may live on.
   void mark_reaped();
 

@@ -16,13 +16,14 @@ namespace {
 
 /// The second word of a name is its component in these frameworks. Elsewhere that holds only for these components.
 constexpr std::string_view frameworks_of_components[] = {"btl", "coll", "osc"};
-constexpr std::string_view other_components[] = {"dist", "ob1", "rsh", "slurm", "ssh"};
+constexpr std::string_view other_components[] = {"dist", "rsh", "slurm", "ssh"};
 
 Entry entry_for(const Parameter& parameter) {
   const std::vector<std::string_view> words = split(parameter.name(), "_");
   const bool has_component = words.size() > 2 && (std::ranges::count(frameworks_of_components, words[0]) > 0 ||
                                                   std::ranges::count(other_components, words[1]) > 0);
   Entry entry{&parameter, std::string(words[0]), has_component ? std::string(words[1]) : "base", true};
+  if (entry.framework == "pml") entry.component = "ob1";  // Scripts know the one matching engine by that name.
   const Parameter* selection = find_parameter(entry.framework);
   if (entry.component != "base" && selection && selection->description().type == Parameter::Type::selection) {
     entry.selected = Selection(selection->value().text).allows(entry.component);
@@ -84,6 +85,7 @@ std::vector<Fact> summary() {
       {"Incdir", "path:incdir", installation.include},
       {"Sysconfdir", "path:sysconfdir", system_directory()},
       {"Architecture", "config:arch", format("{}-{}", system.machine, lower_case(system.sysname))},
+      {"Configure host", "config:host", launcher::configured.host_name},
       {"C compiler", "compiler:c:command", launcher::configured.c_compiler},
       {"C++ compiler", "compiler:cxx:command", launcher::configured.cxx_compiler},
       {"C bindings", "bindings:c", "yes"},

@@ -23,9 +23,11 @@ What to show:
   -t, --type TYPE              only parameters of one type: bool, int, size_t or string
   --show-unselected            also components that a selection leaves out, marked (-)
   -s, --selected-only          not those components (the default)
+  --internal, --show-failed    add nothing: no parameter is hidden, and no component can fail to load
   --path NAME                  one folder: prefix, bindir, libdir, incdir, sysconfdir, or all
   -c, --config                 how Halyard was built
   --arch                       the architecture
+  --hostname                   the host on which Halyard was built
   -V, --version                the version
   -h, --help                   this text
 
@@ -45,6 +47,7 @@ struct Query {
   /// The starts of the keys of the facts to show.
   std::vector<std::string> facts;
   bool summary = false;
+  bool version = false;
   bool show_unselected = false;
   std::optional<int> level;
   std::string type;
@@ -105,7 +108,7 @@ bool read_filter(Arguments& option, Query& query) {
   } else if (option.is("show-unselected") || option.is("selected-only", "s")) {
     query.show_unselected = option.is("show-unselected");
   } else {
-    return false;
+    return option.is("internal", "show-failed");
   }
   return true;
 }
@@ -118,8 +121,11 @@ bool read_fact(Arguments& option, Query& query) {
     query.facts.insert(query.facts.end(), {"config:", "compiler:", "bindings:", "option:"});
   } else if (option.is("arch")) {
     query.facts.emplace_back("config:arch");
+  } else if (option.is("hostname")) {
+    query.facts.emplace_back("config:host");
   } else if (option.is("version", "V")) {
-    query.text = format("Halyard {}\n", launcher::configured.version);
+    query.version = true;
+    query.facts.emplace_back("halyard:version:");
   } else if (option.is("help", "h")) {
     query.text = usage;
   } else {
@@ -150,6 +156,7 @@ Query read_command_line(Arguments option) {
       throw Error("unknown option {}", quote(option.typed())).note("halyard_info --help lists the options");
     }
   }
+  if (query.version && query.format == readable) query.text = format("Halyard {}\n", launcher::configured.version);
   const bool implies_parameters = query.level || !query.type.empty() || query.format == markdown;
   if (query.parameters.empty() && implies_parameters) query.parameters.emplace_back("all", "all");
   query.summary |= query.parameters.empty() && query.facts.empty();
@@ -209,6 +216,7 @@ Report answer(const Query& query) {
 }
 
 void run(std::span<char*> words) {
+  launcher::use_own_system_directory();
   Query query = read_command_line(Arguments(words));
   if (query.text.empty()) {
     for (const std::string& warning : check_settings())

@@ -18,16 +18,28 @@ using namespace std::chrono_literals;
 
 const Param<int> sigkill_timeout{{
     .name = "odls_base_sigkill_timeout",
-    .help = "Seconds from SIGTERM to SIGKILL for the ranks of a job that a signal or its time limit has ended",
+    .help =
+        "Seconds from SIGTERM to SIGKILL when a job is ended. Unless this is set, a rank's failure allows only 40 ms",
     .default_value = 1,
     .range = {0, 3600},
 }};
 
-/// From SIGTERM to SIGKILL, when a rank has failed.
-constexpr auto grace_after_failure = 40ms;
+const Param<bool> abort_on_status{{
+    .name = "orte_abort_on_non_zero_status",
+    .help = "End the job when a rank exits with a non-zero status. Otherwise the others run on, unless it left MPI "
+            "unfinalized, and the job's status is still that rank's",
+    .default_value = true,
+    .synonyms = {"prte_abort_on_non_zero_status"},
+}};
+
 /// How long a job that was stopped from outside waits for its output to be read.
 constexpr auto last_flush_time = 500ms;
 constexpr int timeout_status = ETIMEDOUT;
+
+/// From SIGTERM to SIGKILL, when a rank has failed.
+std::chrono::milliseconds grace_after_failure() {
+  return sigkill_timeout.is_set() ? std::chrono::seconds(sigkill_timeout.get()) : 40ms;
+}
 
 std::vector<int> handled_signals(const JobOptions& options) {
   std::vector<int> signals = options.forwarded_signals;
@@ -45,7 +57,7 @@ class Job final : HostEvents, JobOutput::Listener, Pinned {
       : options_(options),
         signals_(loop_, handled_signals(options), [this](int signal) { signalled(signal); }),
         input_(loop_, [this](std::string_view text) { host_.send_input(text); }),
-        referee_({plan.host_name}, std::vector<int>(plan.job_size)),
+        referee_({plan.host_name}, std::vector<int>(plan.job_size), !abort_on_status.get()),
         host_(loop_, plan, *this),
         output_(loop_, options.output, plan.job_size, *this) {}
 
@@ -72,6 +84,7 @@ class Job final : HostEvents, JobOutput::Listener, Pinned {
 
   void host_finished() override {
     finished_ = true;
+    fail(referee_.deferred_failure());
     output_.close(last_words());
     if (stopped_) abandon_timer_.start(last_flush_time);
     if (output_.is_flushed()) loop_.stop();
@@ -145,7 +158,7 @@ class Job final : HostEvents, JobOutput::Listener, Pinned {
   bool stopped_ = false;
   bool finished_ = false;
   Timer timeout_timer_{loop_, [this] { time_out(); }};
-  Timer settle_timer_{loop_, [this] { host_.end(grace_after_failure); }};
+  Timer settle_timer_{loop_, [this] { host_.end(grace_after_failure()); }};
   Timer abandon_timer_{loop_, [this] { loop_.stop(); }};
 };
 

@@ -6,6 +6,7 @@
 #include "launcher/signals.h"
 #include "runtime/modex/support.h"
 #include "runtime/text.h"
+#include "runtime/words.h"
 
 namespace halyard::launcher {
 namespace {
@@ -30,8 +31,8 @@ std::string describe_ranks(const std::vector<std::size_t>& ranks) {
 
 }  // namespace
 
-Referee::Referee(std::vector<std::string> host_names, const std::vector<int>& hosts)
-    : host_names_(std::move(host_names)) {
+Referee::Referee(std::vector<std::string> host_names, const std::vector<int>& hosts, bool patient)
+    : host_names_(std::move(host_names)), patient_(patient) {
   ranks_.reserve(hosts.size());
   for (const int host : hosts) ranks_.push_back({.host = host});
 }
@@ -40,7 +41,7 @@ void Referee::started(int rank, int process_id) { ranks_[rank].process_id = proc
 
 std::optional<Failure> Referee::connected(int rank) {
   ranks_[rank].stage = Stage::in_mpi;
-  if (!first_connected_) first_connected_ = rank;
+  if (++ranks_[rank].connections > ranks_[most_connected_].connections) most_connected_ = rank;
   return check_for_absentee();
 }
 
@@ -60,13 +61,15 @@ std::optional<Failure> Referee::exited(int rank, Exit exit) {
     return Failure{128 + exit.code, format("{} was killed by {}{}", name(rank), describe_signal(exit.code), hint)};
   }
   if (exit.code != 0) {
-    return Failure{exit.code, format("{} exited with status {}", name(rank), exit.code),
-                   stage == Stage::finalized ? settle_time_after_finalize : settle_time};
+    Failure failure{exit.code, format("{} exited with status {}", name(rank), exit.code),
+                    stage == Stage::finalized ? settle_time_after_finalize : settle_time};
+    if (!patient_ || stage == Stage::in_mpi) return failure;
+    if (!deferred_) deferred_ = std::move(failure);
   }
   if (stage == Stage::in_mpi) {
     return Failure{1, format("{} exited without calling MPI_Finalize", name(rank)), settle_time};
   }
-  if (stage == Stage::before_init && !first_absentee_) first_absentee_ = rank;
+  if (!least_connected_ || ranks_[rank].connections < ranks_[*least_connected_].connections) least_connected_ = rank;
   return check_for_absentee();
 }
 
@@ -91,9 +94,12 @@ std::string Referee::name(int rank) const {
 }
 
 std::optional<Failure> Referee::check_for_absentee() const {
-  if (!first_absentee_ || !first_connected_) return std::nullopt;
-  return Failure{1, format("{} exited without calling MPI_Init, in which rank {} waits for it", name(*first_absentee_),
-                           *first_connected_)};
+  if (!least_connected_) return std::nullopt;
+  const int programs = ranks_[*least_connected_].connections;
+  if (programs >= ranks_[most_connected_].connections) return std::nullopt;
+  const std::string after = programs > 0 ? format("after {}, ", plural(programs, "MPI program")) : "";
+  return Failure{1, format("{} exited {}without calling MPI_Init{}, in which rank {} waits for it",
+                           name(*least_connected_), after, programs > 0 ? " again" : "", most_connected_)};
 }
 
 }  // namespace halyard::launcher

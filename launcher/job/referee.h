@@ -20,14 +20,17 @@ struct Failure {
 /// Follows each rank's progress, and says which events fail the job. It does no I/O.
 class Referee {
  public:
-  /// The host of each rank, as an index into `host_names`.
-  Referee(std::vector<std::string> host_names, const std::vector<int>& hosts);
+  /// The host of each rank, as an index into `host_names`. A patient referee lets the job run on when a rank exits
+  /// with a status but leaves no other waiting for it.
+  Referee(std::vector<std::string> host_names, const std::vector<int>& hosts, bool patient = false);
 
   void started(int rank, int process_id);
   std::optional<Failure> connected(int rank);
   void finalized(int rank);
   Failure aborted(int rank, int code, const std::string& message) const;
   std::optional<Failure> exited(int rank, Exit exit);
+  /// The first failure that the job was allowed to outlast.
+  const std::optional<Failure>& deferred_failure() const { return deferred_; }
 
   const std::string& host_of(int rank) const { return host_names_[ranks_[rank].host]; }
   int process_of(int rank) const { return ranks_[rank].process_id; }
@@ -39,6 +42,7 @@ class Referee {
   struct Rank {
     int host = 0;
     int process_id = 0;
+    int connections = 0;  ///< A script may run several MPI programs in turn.
     Stage stage = Stage::before_init;
   };
 
@@ -47,9 +51,11 @@ class Referee {
 
   std::vector<std::string> host_names_;
   std::vector<Rank> ranks_;
-  // A rank may succeed without ever using MPI, as long as no other rank uses it and so waits for all.
-  std::optional<int> first_absentee_;
-  std::optional<int> first_connected_;
+  bool patient_;
+  std::optional<Failure> deferred_;
+  // A rank may succeed after any number of MPI programs, as long as no other starts one more and so waits for all.
+  std::optional<int> least_connected_;  ///< Of those that have exited.
+  int most_connected_ = 0;
 };
 
 }  // namespace halyard::launcher

@@ -66,6 +66,8 @@ class Parser {
     std::string_view attached = std::string_view(word).substr(name_end);
     if (attached.starts_with('=')) attached.remove_prefix(1);
     const Words values = take_values(*option, spelling, attached);
+    invocation_.option = spelling;
+    for (const std::string& value : values) invocation_.option += " " + quote(value);
     try {
       option->apply(invocation_, values);
     } catch (const Error& error) {

@@ -36,6 +36,7 @@ struct Invocation {
 
   Purpose purpose = Purpose::run;
   std::vector<AppContext> apps;  ///< While options are being read, the last is the one they belong to.
+  std::string option;            ///< The one being read, with its values, as it was typed.
   std::string appfile;
   rmaps::Options placement;  ///< Less `apps`.
   Displays displays;
@@ -44,6 +45,7 @@ struct Invocation {
   std::vector<std::pair<std::string, std::string>> pmix_parameters;
   Words tune_files;
   std::string prefix;
+  bool own_prefix = true;
   std::string stdin_target;
   std::string report_pid;
   bool merge_stderr = false;

@@ -22,9 +22,27 @@ void set_once(std::string& setting, const std::string& value) {
   setting = value;
 }
 
+bool means_the_same(std::string Placing::*setting, const std::string& first, const std::string& second) {
+  if (setting == &Placing::map_by) return rmaps::parse_map_policy(first) == rmaps::parse_map_policy(second);
+  if (setting == &Placing::rank_by) return rmaps::parse_rank_policy(first) == rmaps::parse_rank_policy(second);
+  return setting == &Placing::bind_to && rmaps::parse_bind_policy(first) == rmaps::parse_bind_policy(second);
+}
+
+void set_placing(Invocation& it, std::string Placing::*setting, const std::string& value) {
+  std::string& earlier = it.placement.*setting;
+  if (earlier.empty()) it.placement.as_typed.emplace_back(setting, it.option);
+  if (earlier.empty() || !means_the_same(setting, earlier, value)) set_once(earlier, value);
+}
+
 template <std::string Placing::*setting>
 void place(Invocation& it, Values values) {
-  set_once(it.placement.*setting, values[0]);
+  set_placing(it, setting, values[0]);
+}
+
+template <bool allowed>
+void set_oversubscribe(Invocation& it, Values) {
+  if (it.placement.oversubscribe == !allowed) throw Error("it contradicts --{}oversubscribe", allowed ? "no" : "");
+  it.placement.oversubscribe = allowed;
 }
 
 template <std::string Invocation::*setting>
@@ -33,6 +51,14 @@ void store(Invocation& it, Values values) {
 }
 
 AppContext& app(Invocation& it) { return it.apps.back(); }
+
+void add_hosts(Invocation& it, Values values) { set_once(app(it).placement.hosts.emplace_back(), values[0]); }
+
+template <void (*apply)(Invocation&, Values)>
+void as_in_mpich(Invocation& it, Values values) {
+  apply(it, values);
+  it.placement.mpich_hosts = true;
+}
 
 constexpr Option programs[] = {
     {"-n -np -c", "COUNT", "Ranks of this program; without it, one for each slot",
@@ -49,15 +75,13 @@ constexpr Option programs[] = {
 };
 
 constexpr Option hosts[] = {
-    {"-H --host -hosts", "HOST[:SLOTS],...", "Hosts for this program; each mention is one slot",
-     [](Invocation& it, Values values) { set_once(app(it).placement.hosts.emplace_back(), values[0]); }},
+    {"-H --host", "HOST[:SLOTS],...", "Hosts for this program; each mention is one slot", add_hosts},
+    {"-hosts", "HOST[:SLOTS],...", "--host, but as in MPICH the ranks may outnumber the slots", as_in_mpich<add_hosts>},
     {"--hostfile --machinefile -f", "FILE", "Hosts for this program, from lines such as 'n1 slots=4' or 'n1:4'",
      [](Invocation& it, Values values) { set_once(app(it).placement.hostfiles.emplace_back(), values[0]); }},
     {"--default-hostfile", "FILE", "Hosts for the programs that name none", place<&Placing::default_hostfile>},
-    {"--oversubscribe", "", "Allow more ranks than slots",
-     [](Invocation& it, Values) { it.placement.oversubscribe = true; }},
-    {"--nooversubscribe", "", "Refuse more ranks than slots",
-     [](Invocation& it, Values) { it.placement.oversubscribe = false; }},
+    {"--oversubscribe", "", "Allow more ranks than slots", set_oversubscribe<true>},
+    {"--nooversubscribe", "", "Refuse more ranks than slots", set_oversubscribe<false>},
     {"--nolocal", "", "Put no rank on this host", [](Invocation& it, Values) { it.placement.no_local = true; }},
 };
 
@@ -70,20 +94,26 @@ constexpr Option placement[] = {
     {"--bind-to", "OBJECT[:MODIFIER...]", "Bind to none, hwthread, core, l1cache to l3cache, numa or package",
      place<&Placing::bind_to>},
     {"--rankfile -rf", "FILE", "Place each rank as lines such as 'rank 0=n1 slot=0-1' say", place<&Placing::rankfile>},
-    {"-N --npernode -ppn", "COUNT", "Ranks on each host", place<&Placing::ranks_per_host>},
+    {"-N --npernode", "COUNT", "Ranks on each host", place<&Placing::ranks_per_host>},
+    {"-ppn", "COUNT", "-N, but as in MPICH the ranks may outnumber the slots",
+     as_in_mpich<place<&Placing::ranks_per_host>>},
     {"--pernode", "", "One rank on each host",
-     [](Invocation& it, Values) { set_once(it.placement.ranks_per_host, "1"); }},
+     [](Invocation& it, Values) { set_placing(it, &Placing::ranks_per_host, "1"); }},
     {"--npersocket", "COUNT", "Ranks on each package", place<&Placing::ranks_per_package>},
     {"--cpus-per-proc --cpus-per-rank", "COUNT", "CPUs for each rank", place<&Placing::cpus_per_rank>},
     {"--cpu-set --cpu-list", "LIST", "Use only these CPUs, as in 0,2-5", place<&Placing::cpu_set>},
     {"--use-hwthread-cpus", "", "Count hardware threads as CPUs, not cores",
      [](Invocation& it, Values) { it.placement.use_hwthread_cpus = true; }},
-    {"--bynode", "", "--map-by node", [](Invocation& it, Values) { set_once(it.placement.map_by, "node"); }},
-    {"--byslot", "", "--map-by slot", [](Invocation& it, Values) { set_once(it.placement.map_by, "slot"); }},
-    {"--bycore", "", "--map-by core", [](Invocation& it, Values) { set_once(it.placement.map_by, "core"); }},
-    {"--bind-to-core", "", "--bind-to core", [](Invocation& it, Values) { set_once(it.placement.bind_to, "core"); }},
-    {"--bind-to-socket", "", "--bind-to package",
-     [](Invocation& it, Values) { set_once(it.placement.bind_to, "socket"); }},
+    {"--bynode", "", "--map-by node", [](Invocation& it, Values) { set_placing(it, &Placing::map_by, "node"); }},
+    {"--byslot", "", "--map-by slot", [](Invocation& it, Values) { set_placing(it, &Placing::map_by, "slot"); }},
+    {"--bycore", "", "--map-by core", [](Invocation& it, Values) { set_placing(it, &Placing::map_by, "core"); }},
+    {"--bysocket", "", "--map-by socket", [](Invocation& it, Values) { set_placing(it, &Placing::map_by, "socket"); }},
+    {"--bind-to-none", "", "--bind-to none",
+     [](Invocation& it, Values) { set_placing(it, &Placing::bind_to, "none"); }},
+    {"--bind-to-core", "", "--bind-to core",
+     [](Invocation& it, Values) { set_placing(it, &Placing::bind_to, "core"); }},
+    {"--bind-to-socket", "", "--bind-to socket",
+     [](Invocation& it, Values) { set_placing(it, &Placing::bind_to, "socket"); }},
 };
 
 constexpr Option inspection[] = {
@@ -115,6 +145,8 @@ constexpr Option environment[] = {
     {"-genvall -envall", "", "Pass on every variable", [](Invocation& it, Values) { add_export(it.exports, "*"); }},
     {"--prefix", "FOLDER", "Add FOLDER/bin to the ranks' PATH and FOLDER/lib to their LD_LIBRARY_PATH",
      store<&Invocation::prefix>},
+    {"--noprefix", "", "Leave Halyard's own lib folder out of the ranks' LD_LIBRARY_PATH",
+     [](Invocation& it, Values) { it.own_prefix = false; }},
     {"--mca --gmca --omca --prtemca", "NAME VALUE", "Set a parameter for the job; halyard_info --all lists them",
      [](Invocation& it, Values values) { it.parameters.emplace_back(values[0], values[1]); }},
     {"--pmixmca", "NAME VALUE", "Set a parameter of the PMIx library",
@@ -132,7 +164,7 @@ constexpr Option streams[] = {
     {"--xml", "", "Write the output as one XML document", [](Invocation& it, Values) { read_output(it, "xml"); }},
     {"--merge-stderr-to-stdout", "", "Send the ranks' stderr where their stdout goes",
      [](Invocation& it, Values) { it.merge_stderr = true; }},
-    {"--output-filename", "FOLDER[:nocopy]", "Also write FOLDER/1/rank.N/stdout and stderr",
+    {"--output-filename --output-directory", "FOLDER[:nocopy]", "Also write FOLDER/1/rank.N/stdout and stderr",
      [](Invocation& it, Values values) { read_output_item(it, "dir=" + values[0]); }},
     {"--output", "HOW,...",
      "Any of tag, tag-detailed, timestamp, xml, merge-stderr-to-stdout, dir=FOLDER and file=PREFIX; after one of them, "

@@ -35,13 +35,17 @@ Words resolve_exports(const Words& exports) {
   return assignments;
 }
 
-/// OMP_NUM_THREADS as the first program's ranks will see it.
-std::string thread_count(const Invocation& invocation) {
-  Environment environment = Environment::of_this_process();
-  for (const Words* exports : {&invocation.exports, &invocation.apps[0].exports}) {
-    for (const std::string& item : *exports) environment.assign(item);
+/// OMP_NUM_THREADS as a program's ranks will see it.
+std::string thread_count(const Invocation& invocation, const AppContext& app) {
+  constexpr std::string_view start = "OMP_NUM_THREADS=";
+  const char* inherited = std::getenv("OMP_NUM_THREADS");
+  std::string count = inherited != nullptr ? inherited : "";
+  for (const Words* exports : {&invocation.exports, &app.exports}) {
+    for (const std::string& item : *exports) {
+      if (item.starts_with(start)) count = item.substr(start.size());
+    }
   }
-  return environment.get("OMP_NUM_THREADS");
+  return count;
 }
 
 /// Checked before mapping, which would take seconds for the largest counts.
@@ -71,20 +75,16 @@ int universe_size(const rmaps::Placement& placement) {
 
 std::vector<Program> plan_programs(const Invocation& invocation, const rmaps::Placement& placement) {
   const Words exports = resolve_exports(invocation.exports);
-  const auto settings = settings_for_ranks();
   std::vector<Program> programs;
   for (const AppContext& app : invocation.apps) {
     std::error_code problem;
     const std::filesystem::path directory = app.directory.empty() ? std::filesystem::current_path(problem)
                                                                   : std::filesystem::absolute(app.directory, problem);
     if (problem) throw Error("cannot find the current folder: {}", problem.message());
-    // Later entries win: --mca over -x, and -x over the OMPI_MCA_ variables that mpirun inherited.
     Words environment = exports;
     for (std::string& assignment : resolve_exports(app.exports)) environment.push_back(std::move(assignment));
-    for (const auto& [name, value] : settings) {
-      const char* inherited = std::getenv(name.c_str());
-      const bool yields = inherited != nullptr && value == inherited;
-      environment.insert(yields ? environment.begin() : environment.end(), format("{}={}", name, value));
+    for (const auto& [name, value] : settings_for_ranks(settings_in(environment))) {
+      environment.push_back(format("{}={}", name, value));
     }
     programs.push_back({.command = app.command,
                         .directory = directory.string(),
@@ -118,10 +118,12 @@ int usable_threads() {
 
 rmaps::Placement place_ranks(const Invocation& invocation) {
   rmaps::Options options = invocation.placement;
-  for (const AppContext& app : invocation.apps) options.apps.push_back(app.placement);
-  options.omp_num_threads = thread_count(invocation);
+  for (const AppContext& app : invocation.apps) {
+    options.apps.emplace_back(app.placement).omp_num_threads = thread_count(invocation, app);
+  }
   options.local_host = this_host_name();
   const rmaps::Request request = rmaps::make_request(options);
+  for (const std::string& warning : request.warnings) warn(warning);
   if (invocation.purpose == Invocation::Purpose::run) check_counts(request);
 
   std::optional<Topology> topology;
@@ -140,6 +142,7 @@ HostPlan plan_this_host(const Invocation& invocation, const rmaps::Placement& pl
                 .programs = plan_programs(invocation, placement),
                 .ranks = {},
                 .extra_prefix = invocation.prefix,
+                .own_prefix = invocation.own_prefix,
                 .merge_stderr = invocation.merge_stderr,
                 .whole_lines = !invocation.raw_output};
   for (int rank = 0; rank < plan.job_size; ++rank) {

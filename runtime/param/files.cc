@@ -50,8 +50,10 @@ void read_options(ParameterFile& file, const std::vector<std::string>& words, co
 }  // namespace
 
 std::string system_directory() {
-  const char* moved = std::getenv("OPAL_SYSCONFDIR");
-  return moved ? moved : configured_sysconfdir;
+  for (const char* variable : {"OPAL_SYSCONFDIR", moved_sysconfdir_variable}) {
+    if (const char* moved = std::getenv(variable)) return moved;
+  }
+  return configured_sysconfdir;
 }
 
 void check_parameter_name(std::string_view name) {

@@ -8,8 +8,10 @@
 namespace halyard {
 
 extern const char* const configured_sysconfdir;
+/// Set by Halyard's programs, which can tell where the installation is now, for themselves and their ranks.
+inline constexpr const char* moved_sysconfdir_variable = "HALYARD_SYSCONFDIR";
 
-/// Where the administrator's files are: OPAL_SYSCONFDIR, or else as configured.
+/// Where the administrator's files are: OPAL_SYSCONFDIR, or else with the installation.
 std::string system_directory();
 
 struct ParameterFile {

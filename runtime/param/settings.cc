@@ -55,20 +55,32 @@ std::optional<Origin> handed_on_origin(const Setting& setting) {
   return std::nullopt;
 }
 
-Settings read_environment() {
+/// A script that exports an unset shell variable leaves an empty value, which can be no number.
+bool is_blank_number(const Setting& setting) {
+  const Parameter* parameter = trim(setting.value).empty() ? find_parameter(setting.name) : nullptr;
+  return parameter && parameter->description().type != Parameter::Type::string &&
+         parameter->description().type != Parameter::Type::selection;
+}
+
+Settings read_variables(const std::vector<std::string_view>& assignments) {
   Settings settings;
   for (const std::string_view prefix : {value_prefix, launcher_value_prefix}) {
-    for (char** entry = environ; entry && *entry; ++entry) {
-      const std::string_view text = *entry;
+    for (const std::string_view text : assignments) {
       if (!text.starts_with(prefix) || text.find('=') == std::string_view::npos) continue;
       const std::string_view variable = text.substr(0, text.find('='));
       Setting setting{
           canonical_name(variable.substr(prefix.size())), std::string(text.substr(variable.size() + 1)), {}};
       setting.origin = handed_on_origin(setting).value_or(Origin{Source::environment, std::string(variable)});
-      settings.push_back(std::move(setting));
+      if (!is_blank_number(setting)) settings.push_back(std::move(setting));
     }
   }
   return settings;
+}
+
+Settings read_environment() {
+  std::vector<std::string_view> assignments;
+  for (char** entry = environ; entry && *entry; ++entry) assignments.emplace_back(*entry);
+  return read_variables(assignments);
 }
 
 const Settings& environment() {
@@ -165,9 +177,18 @@ std::vector<std::string> read_tune_files(std::string_view paths) {
   return exports;
 }
 
-std::vector<std::pair<std::string, std::string>> settings_for_ranks() {
+std::vector<Setting> settings_in(const std::vector<std::string>& assignments) {
+  return read_variables({assignments.rbegin(), assignments.rend()});
+}
+
+void set_from_exports(const std::vector<std::string>& assignments) {
+  append(sources().given, settings_in(assignments));
+  forget_values();
+}
+
+std::vector<std::pair<std::string, std::string>> settings_for_ranks(const std::vector<Setting>& own) {
   std::map<std::string_view, const Setting*> by_name;
-  for (const Settings* settings : {&explicit_settings(), &environment()}) {
+  for (const Settings* settings : {&own, &explicit_settings(), &environment()}) {
     for (const Setting& setting : *settings) keep_stronger(by_name[setting.name], setting);
   }
   std::vector<std::pair<std::string, std::string>> variables;

@@ -104,6 +104,8 @@ Parameter::Value parse_value(const Parameter::Description& parameter, std::strin
   }
 }
 
+bool means_off(std::string_view text) { return parse_boolean(lower_case(trim(text))) == 0; }
+
 std::string value_text(const Parameter::Description& parameter, const Parameter::Value& value) {
   if (parameter.type == Type::string || parameter.type == Type::selection) return value.text;
   if (parameter.type == Type::boolean) return value.number ? "true" : "false";

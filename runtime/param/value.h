@@ -20,4 +20,7 @@ std::string allowed_values(const Parameter::Description& parameter);
 /// Such as "command line" or "file (/etc/openmpi-mca-params.conf:3)".
 std::string origin_text(const Origin& origin);
 
+/// Whether the text is one of the ways to write false.
+bool means_off(std::string_view text);
+
 }  // namespace halyard

@@ -35,6 +35,13 @@ def test_the_summary_describes_the_installation(info, run, prefix):
     assert info("--path", "libdir", "--parsable") == f"path:libdir:{prefix.resolve()}/lib\n"
 
 
+def test_open_mpis_other_queries(info, parameters):
+    assert info("--parsable", "--version") == f"halyard:version:full:{info('--version').split()[1]}\n"
+    assert "Configure host: " in info("--hostname")
+    assert info("--all", "--internal", "--show-failed") == info("--all")
+    assert parameters("--param", "pml", "ob1") == parameters("--param", "pml", "all") != {}
+
+
 def test_a_readable_entry_has_open_mpis_form(info):
     assert ('MCA rmaps dist: parameter "rmaps_dist_device" (current value: "ib0", data source: command line, '
             'level: 2 user/detail, type: string') in info("--param", "rmaps", "dist",

@@ -33,6 +33,26 @@ def test_one_failing_rank_ends_the_job(mpirun, probe, mistake, code, status, cau
     assert cause in result.stderr and result.stderr.count("rank 2") == 1 and "PMIX" not in result.stderr
 
 
+def test_a_rank_cannot_start_more_mpi_programs_than_the_others(mpirun, probe):
+    result = mpirun("-n", 2, "sh", "-c", '"$0"; if [ $PMIX_RANK = 0 ]; then "$0"; fi', probe)
+    assert result.returncode == 1 and "rank 1" in result.stderr and "MPI_Init again" in result.stderr
+    assert mpirun("-n", 2, "sh", "-c", '"$0" && "$0"', probe).returncode == 0
+
+
+def test_a_job_may_be_told_to_outlast_a_failure(mpirun, probe):
+    patience = {"OMPI_MCA_orte_abort_on_non_zero_status": "0"}
+    result = mpirun("-n", 1, "sh", "-c", "exit 3", ":", "-n", 1, "sh", "-c", "sleep 0.3; echo alive", env=patience)
+    assert (result.returncode, result.stdout) == (3, "alive\n") and "rank 0" in result.stderr
+    assert mpirun("-n", 2, probe, "exit", 1, 3, env=patience).returncode == 3
+
+
+def test_the_time_before_sigkill_can_be_set_for_a_failure_too(start):
+    job = start("-n", 2, "--mca", "odls_base_sigkill_timeout", 60, "sh", "-c",
+                "trap 'sleep 0.3; echo saved; exit' TERM; sh -c 'echo $PPID; exec sleep 1000' & wait")
+    os.kill(read_process_ids(job, 2)[0], signal.SIGKILL)
+    assert (job.stdout.read(), job.wait(60)) == ("saved\n", 137)
+
+
 def test_many_aborts_give_one_message(mpirun, probe):
     result = mpirun("-n", 8, probe, "all-abort", 0, 9)
     assert result.returncode == 9 and result.stderr.count("gives up") == 1 and "unflushed" in result.stdout
@@ -106,6 +126,11 @@ def test_a_ranks_background_child_neither_holds_up_nor_outlives_the_job(mpirun, 
     result = mpirun("-n", 1, "sh", "-c", f"sleep 1000 {redirection} & echo $!")
     assert result.returncode == 0
     eventually(lambda: state_of(int(result.stdout)) == "Z")
+
+
+def test_a_background_child_with_its_own_output_gets_time_to_finish(mpirun):
+    mpirun("-n", 1, "sh", "-c", "(sleep 0.1; echo late) >log 2>&1 &")
+    assert Path("log").read_text() == "late\n"
 
 
 @pytest.mark.parametrize("options, name", [((), "USR1"), ((), "USR2"), (("--forward-signals", "sigterm,14"), "TERM")])

@@ -38,6 +38,12 @@ def place(mpirun):
     ("-f hosts --map-by core --use-hwthread-cpus", "-f hosts --map-by core:HWTCPUS"),
     ("-H a -n 3 --map-by slot --oversubscribe", "-H a -n 3 --map-by slot:OVERSUBSCRIBE"),
     ("-H localhost,a --nolocal", "-H a"),
+    ("-f hosts --bysocket --bind-to-none", "-f hosts --map-by package --bind-to none"),
+    ("-f hosts --bind-to socket --bind-to package", "-f hosts --bind-to package"),
+    ("-hosts a,b -ppn 2 -n 4", "-H a:2,b:2 -N 2"),
+    ("-hosts a,b -n 4", "-H a:2,b:2"),
+    ("-f hosts -x OMPI_MCA_rmaps_base_mapping_policy=node", "-f hosts --map-by node"),
+    ("-f hosts -genv OMPI_MCA_rmaps_base_mapping_policy node", "-f hosts --map-by node"),
     ("-rf ranks", "--map-by rankfile:file=ranks"),
     ("-f hosts --mca rmaps_base_mapping_policy node", "-f hosts --map-by node"),
 ])
@@ -50,6 +56,7 @@ def test_spellings_of_a_placement(place, given, meaning):
 def test_cpu_set_and_thread_count_reach_the_mapper(place):
     assert place("-n", 1, "--cpu-set", 3, "--bind-to", "core", "program")[0]["pus"] == [6, 7]
     assert place("-n", 4, "-x", "OMP_NUM_THREADS=2", "program")[1]["pus"] == [4, 5, 6, 7]
+    assert place("-n", 1, "a", ":", "-n", 2, "-x", "OMP_NUM_THREADS=3", "b")[1]["pus"] == [2, 3, 4, 5, 6, 7]
 
 
 @pytest.mark.parametrize("option, stream, expected", [
@@ -108,6 +115,10 @@ def test_a_bad_appfile_line_is_named(mpirun, line, cause):
     ("--app long", "at most 10000 programs"),
     ("-n 2 --stdin 2 true", "from 0 to 1"),
     ("-n 2 -H localhost true", "slot"),
+    ("-H localhost -npernode 2 true", "slot"),
+    ("-npernode 2 -rf ranks true", '-rf "ranks" and -npernode "2"'),
+    ("-ppn many true", '-ppn "many"'),
+    ("-n 1 true : -n 1 -x OMPI_MCA_btl_sm_eager_limit=lots true", "btl_sm_eager_limit"),
     ("-n 9 --nooversubscribe true", "slot"),
     ("--mca odls_base_sigkill_timeout soon true", "odls_base_sigkill_timeout"),
 ])
@@ -122,6 +133,38 @@ def test_refusals(mpirun, arguments, cause):
 def test_an_unknown_parameter_warns_and_the_job_runs(mpirun):
     result = mpirun("--mca", "mca_base_env_lst", "A", "--allow-run-as-root", "-n", 1, "echo", "ran")
     assert result.stdout == "ran\n" and "mca_base_env_list" in result.stderr
+
+
+@pytest.mark.parametrize("options, phrase", [
+    ("--mca btl slef,sm", "the nearest is self"),
+    ("--mca rmaps_dist_device eth0", "without --map-by dist"),
+    ("--mca orte_tag_ouput 1", "nearest known one is orte_tag_output"),
+    ("-x OMPI_MCA_btl_sm_eager=1k", "nearest known one is btl_sm_"),
+])
+def test_a_setting_without_effect_is_warned_of_once(mpirun, options, phrase):
+    result = mpirun(*options.split(), "-n", 1, "echo", "ran")
+    assert result.stdout == "ran\n" and phrase in result.stderr and result.stderr.count("warning") == 1
+
+
+@pytest.mark.parametrize("name, option", [
+    ("hwloc_base_report_bindings", "--report-bindings"),
+    ("rmaps_base_display_map", "--display-map"),
+    ("orte_display_alloc", "--display-allocation"),
+    ("orte_do_not_launch", "--do-not-launch"),
+    ("orte_tag_output", "--tag-output"),
+    ("orte_xml_output", "--xml"),
+])
+def test_parameters_that_stand_for_options(mpirun, name, option):
+    def printed(*options, **variables):
+        result = mpirun(*options, "-n", 1, "echo", "ran", env=variables)
+        return result.stdout, result.stderr
+
+    assert printed(**{f"OMPI_MCA_{name}": "1"}) == printed(option) != printed()
+
+
+def test_output_directory(mpirun):
+    mpirun("--output-directory", "logs", "-n", 1, "echo", "ran")
+    assert Path("logs/1/rank.0/stdout").read_text() == "ran\n"
 
 
 def test_options_that_help_lists_as_refused_are(mpirun):

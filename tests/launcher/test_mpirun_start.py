@@ -53,6 +53,29 @@ def test_a_moved_installation_needs_no_environment(run, prefix, probe, tmp_path)
     assert sorted_lines(result)[0] == str(tmp_path / "moved/lib")
 
 
+def test_the_system_parameters_move_with_the_installation(run, prefix):
+    shutil.copytree(prefix / "bin", "moved/bin", symlinks=True)
+    folder = Path(run("moved/bin/halyard_info", "--path", "sysconfdir", "--parsable").stdout.split(":")[2].strip())
+    if not folder.is_relative_to(Path.cwd()):
+        pytest.skip("sysconfdir was configured outside the prefix")
+    folder.mkdir(parents=True)
+    (folder / "openmpi-mca-params.conf").write_text("orte_tag_output = 1\n")
+    assert run("moved/bin/mpirun", "-n", 1, "printenv", "HALYARD_SYSCONFDIR").stdout == f"[1,0]<stdout>:{folder}\n"
+
+
+def test_noprefix_leaves_the_library_path_alone(mpirun):
+    result = mpirun("-n", 1, "-x", "LD_LIBRARY_PATH=/other", "--noprefix", "printenv", "LD_LIBRARY_PATH")
+    assert result.stdout == "/other\n"
+
+
+def test_one_programs_parameter_beats_a_tune_file_for_that_program(mpirun):
+    variable = "OMPI_MCA_btl_sm_eager_limit"
+    Path("tune").write_text("btl_sm_eager_limit = 1k\n")
+    result = mpirun("--tune", "tune", "--tag-output", "-n", 1, "-x", f"{variable}=2k", "printenv", variable,
+                    ":", "-n", 1, "printenv", variable)
+    assert sorted_lines(result) == ["[1,0]<stdout>:2k", "[1,1]<stdout>:1k"]
+
+
 def test_its_own_libraries_come_first(mpirun, prefix):
     result = mpirun("-n", 1, "-x", "LD_LIBRARY_PATH=/other", "--prefix", "/extra",
                     "printenv", "LD_LIBRARY_PATH", "PATH")

@@ -82,6 +82,7 @@ TEST(CommandLine, SaysWhatIsWrong) {
       {"--tag-output=no a", "takes no value"},
       {"--bynode --map-by core a", "contradicts"},
       {"--map-by node a : --map-by core b", "contradicts"},
+      {"--oversubscribe --nooversubscribe a", "contradicts --oversubscribe"},
       {"--wdir '' a", "empty"},
       {"-x -n 2 a", "name of a variable"},
       {"--timeout 1.5 a", "whole number"},

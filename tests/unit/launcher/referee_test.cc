@@ -32,6 +32,17 @@ TEST_F(RefereeTest, NamesAnAbsenteeThatLeftAfterAnotherArrived) {
   EXPECT_TRUE(referee_.exited(3, {}).value().message.starts_with("rank 3 on n2"));
 }
 
+TEST_F(RefereeTest, NamesARankThatRanFewerProgramsThanAnother) {
+  for (const int rank : {0, 1}) {
+    EXPECT_FALSE(referee_.connected(rank));
+    referee_.finalized(rank);
+  }
+  EXPECT_FALSE(referee_.exited(1, {}));
+  EXPECT_EQ(
+      referee_.connected(0).value().message,
+      "rank 1 on n1 (pid 0) exited after 1 MPI program, without calling MPI_Init again, in which rank 0 waits for it");
+}
+
 TEST_F(RefereeTest, NeverGivesAnAbortStatusZero) {
   for (const auto& [code, status] : {std::pair{0, 1}, {256, 1}, {-256, 1}, {3, 3}, {259, 3}, {-1, 255}}) {
     EXPECT_EQ(referee_.aborted(0, code, "").status, status) << code;

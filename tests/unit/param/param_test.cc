@@ -145,6 +145,29 @@ TEST_F(Parameters, UnknownNamesAreWarnedOf) {
   EXPECT_NE(warnings[1].find("Halyard does not have"), std::string::npos);
 }
 
+TEST_F(Parameters, OpenMpisOwnNamesAreNotTakenForSlips) {
+  for (const char* name : {"plm", "plm_rsh_agent", "opal_cuda_support", "orte_tmpdir_base", "prte_keep_fqdn_hostnames",
+                           "mpi_warn_on_fork", "btl_base_warn_component_unused", "coll_hcoll_enable"}) {
+    reset_settings();
+    set_from_command_line(name, "1");
+    EXPECT_NE(check_settings().at(0).find("Halyard does not have"), std::string::npos) << name;
+    reset_settings();
+    set_from_command_line(name, "0");
+    EXPECT_TRUE(check_settings().empty()) << name;
+  }
+}
+
+TEST_F(Parameters, AnEmptyVariableSetsNoNumber) {
+  write("tune", "test_count = 7\n");
+  set_variable("OMPI_MCA_test_count", "");
+  set_variable("OMPI_MCA_test_text", "");
+  EXPECT_EQ(count.get(), 3);
+  EXPECT_EQ(text.get(), "");
+  EXPECT_TRUE(read_tune_files("tune").empty());
+  become_rank();
+  EXPECT_EQ(count.get(), 7);
+}
+
 TEST_F(Parameters, WatchersSeeWritesWhileTheyLive) {
   std::vector<std::size_t> seen;
   Watch watch;

@@ -76,6 +76,25 @@ TEST_F(MapperInput, HostOptionSelectsFromAHostfileOrAnAllocation) {
   EXPECT_EQ(placed({.apps = {{}}, .granted = {{"a", 1}, {"b", 1}}}), "a:0-1 b:0-1");
 }
 
+TEST_F(MapperInput, OneProgramsHostOptionTakesNoSlotsFromAnother) {
+  for (const char* text : {"a slots=4\nb slots=4\n", "a\nb\n"}) {
+    write("hosts", text);
+    const AppOptions first{.count = "1", .hosts = {"b:1"}, .hostfiles = {"hosts"}};
+    EXPECT_EQ(placed({.apps = {first, {.count = "7", .hostfiles = {"hosts"}}}}),
+              "b:0-1 a:0-1 a:2-3 a:4-5 a:6-7 b:2-3 b:4-5 b:6-7");
+    const AppOptions many{.count = "5", .hosts = {"b:5"}, .hostfiles = {"hosts"}};
+    EXPECT_EQ(placed({.apps = {many, {.count = "1"}}}), "b:- b:- b:- b:- b:- a:0-1");
+  }
+}
+
+TEST_F(MapperInput, ADefaultHostfileMayNameNoHost) {
+  write("stock", "# List the hosts here.\n");
+  for (const char* file : {"stock", "none"}) {
+    set_variable("OMPI_MCA_orte_default_hostfile", file);
+    EXPECT_FALSE(make_request({.apps = {{}}}).has_host_list);
+  }
+}
+
 TEST_F(MapperInput, RankfilesTakeEverySpelling) {
   for (const char* text :
        {"rank 0=b slot=1:0-1\nrank 1=a slot=1\n", "RANK 1 = A  Slot = 0 : 1\r\nrank\t0=+n1 slot=2 , 3 # c",
@@ -128,23 +147,25 @@ TEST_F(MapperInput, PoliciesTakeOldAndShortSpellings) {
 }
 
 TEST_F(MapperInput, BadAndContradictoryOptionsAreRefused) {
-  const std::pair<Options, const char*> cases[] = {{{.apps = on("a", "99999999999")}, "limit of 16777216"},
-                                                   {{.apps = {{.count = "1"}, {}}}, "program 2 of 2 has no -n"},
-                                                   {{.map_by = "s"}, "allowed: slot, node"},
-                                                   {{.map_by = "core:PE"}, "needs a value"},
-                                                   {{.map_by = "core:span=1"}, "takes no value"},
-                                                   {{.map_by = "ppr:0:node"}, "\"0\""},
-                                                   {{.map_by = "dist"}, "needs a device"},
-                                                   {{.map_by = "core:device=eth0"}, "only with --map-by dist"},
-                                                   {{.map_by = "core:ordered"}, "needs a list"},
-                                                   {{.map_by = "core", .bind_to = "socket"}, "larger than the core"},
-                                                   {{.map_by = "slot:PE=2", .bind_to = "none"}, "PE=2"},
-                                                   {{.map_by = "slot", .rank_by = "fill"}, "has none"},
-                                                   {{.map_by = "node", .ranks_per_host = "2"}, "give only one"},
-                                                   {{.map_by = "l2cache"}, "no l2cache"},
-                                                   {{.rank_by = "slot:span"}, "cannot follow"},
-                                                   {{.cpu_set = "0-4"}, "no core 4"},
-                                                   {{.no_local = true}, "leaves no host"}};
+  const std::pair<Options, const char*> cases[] = {
+      {{.apps = on("a", "99999999999")}, "limit of 16777216"},
+      {{.apps = {{.count = "1"}, {}}}, "program 2 of 2 has no -n"},
+      {{.map_by = "s"}, "allowed: slot, node"},
+      {{.map_by = "core:PE"}, "needs a value"},
+      {{.map_by = "core:span=1"}, "takes no value"},
+      {{.map_by = "ppr:0:node"}, "\"0\""},
+      {{.map_by = "dist"}, "needs a device"},
+      {{.map_by = "core:device=eth0"}, "only with --map-by dist"},
+      {{.map_by = "core:ordered"}, "needs a list"},
+      {{.map_by = "core", .bind_to = "package"}, "larger than the core"},
+      {{.map_by = "slot:PE=2", .bind_to = "none"}, "PE=2"},
+      {{.map_by = "slot", .rank_by = "fill"}, "has none"},
+      {{.map_by = "seq", .ranks_per_host = "2"}, "give only one"},
+      {{.map_by = "core:nooversubscribe", .oversubscribe = true}, "contradicts"},
+      {{.map_by = "l2cache"}, "no l2cache"},
+      {{.rank_by = "slot:span"}, "cannot follow"},
+      {{.cpu_set = "0-4"}, "no core 4"},
+      {{.no_local = true}, "leaves no host"}};
   for (const auto& item : cases) {
     Options options = item.first;
     if (options.apps.empty()) options.apps = {{.count = "1"}};
@@ -158,6 +179,18 @@ TEST_F(MapperInput, ParametersStandInForOptions) {
   EXPECT_EQ(placed({.apps = on("a,b", "3"), .map_by = "slot"}), "a:- a:- b:-");
   set_variable("OMPI_MCA_hwloc_base_binding_policy", "nowhere");
   EXPECT_TRUE(fails_with([&] { placed({.apps = on("a")}); }, {"OMPI_MCA_hwloc_base_binding_policy", "allowed: none"}));
+}
+
+TEST_F(MapperInput, OptionsBeatDefaultsThatCannotGoWithThem) {
+  set_variable("OMPI_MCA_rmaps_base_ranking_policy", "fill");
+  set_variable("OMPI_MCA_hwloc_base_binding_policy", "package");
+  EXPECT_EQ(placed({.apps = on("a:2"), .map_by = "slot:PE=2"}), "a:0-3 a:4-7");
+  EXPECT_EQ(placed({.apps = on("a:2"), .map_by = "core"}), "a:0-3 a:0-3");
+  set_variable("OMPI_MCA_rmaps_base_mapping_policy", "package:PE=2");
+  EXPECT_EQ(placed({.apps = on("a:2"), .bind_to = "none"}), "a:- a:-");
+  EXPECT_TRUE(fails_with([&] { placed({.apps = on("a:2")}); }, {"PE=2"}));
+  set_variable("OMPI_MCA_rmaps_base_mapping_policy", "core:nooversubscribe");
+  EXPECT_EQ(placed({.apps = on("a", "2"), .bind_to = "package", .oversubscribe = true}), "a:0-3 a:0-3");
 }
 
 }  // namespace

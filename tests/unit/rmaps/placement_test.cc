@@ -35,10 +35,34 @@ TEST_F(Mapper, ALocalJobIsBoundOnlyWhenItFillsTheHost) {
 }
 
 TEST_F(Mapper, TeamsOfThreadsGetTheirCoresOrTheWholeHost) {
-  EXPECT_EQ(placed_locally("2", {.omp_num_threads = "3,2"}), "h:0-2 h:4-6");
-  EXPECT_EQ(placed_locally("3", {.omp_num_threads = "3"}), "h:- h:- h:-");
-  EXPECT_EQ(placed({.apps = on("a:3,b:2"), .omp_num_threads = "4"}), "a:- a:- a:- b:0-3 b:4-7");
-  EXPECT_EQ(placed_locally("2", {.bind_to = "core", .omp_num_threads = "3"}), "h:0 h:1");
+  const auto teams = [](const char* count, const char* threads, std::vector<std::string> hosts = {}) {
+    return AppOptions{.count = count, .hosts = std::move(hosts), .omp_num_threads = threads};
+  };
+  EXPECT_EQ(placed({.apps = {teams("2", "3,2")}, .local_host = "h"}), "h:0-2 h:4-6");
+  EXPECT_EQ(placed({.apps = {teams("3", "3")}, .local_host = "h"}), "h:- h:- h:-");
+  EXPECT_EQ(placed({.apps = {teams("", "4", {"a:3,b:2"})}}), "a:- a:- a:- b:0-3 b:4-7");
+  EXPECT_EQ(placed({.apps = {teams("2", "3")}, .bind_to = "core", .local_host = "h"}), "h:0 h:1");
+  EXPECT_EQ(placed({.apps = {teams("4", "4", {"a:8,b:8"})}}), "a:0-3 a:4-7 b:0-3 b:4-7");
+  EXPECT_EQ(placed({.apps = {teams("1", "", {"a:8,b:8"}), teams("3", "3")}}), "a:0 a:1-3 a:4-6 b:0-2");
+}
+
+TEST_F(Mapper, ABindingMayBeWiderThanTheMappingInOldSpelling) {
+  EXPECT_EQ(placed({.apps = on("a:5"), .map_by = "core", .bind_to = "socket"}), "a:0-3 a:0-3 a:0-3 a:0-3 a:4-7");
+  const Options by_numa{.apps = on("a:2"), .map_by = "numa", .bind_to = "package"};
+  EXPECT_TRUE(fails_with([&] { placed(by_numa); }, {"larger than the numa"}));
+  topology = synthetic("package:2 numa:1 core:4 pu:1");
+  EXPECT_EQ(placed(by_numa), "a:0-3 a:4-7");
+}
+
+TEST_F(Mapper, RanksPerHostCapAnotherMapping) {
+  const auto capped = [&](const char* map_by, const char* count = "") {
+    return placed({.apps = on("a:8,b:8", count), .map_by = map_by, .ranks_per_host = "2"});
+  };
+  EXPECT_EQ(capped("socket"), "a:0-3 a:4-7 b:0-3 b:4-7");
+  EXPECT_EQ(capped("socket:PE=2", "3"), "a:0-1 a:4-5 b:0-1");
+  EXPECT_EQ(capped("node"), "a:0-1 b:0-1 a:0-1 b:0-1");
+  EXPECT_EQ(capped("ppr:1:numa"), "a:0-1 a:2-3 b:0-1 b:2-3");
+  EXPECT_TRUE(fails_with([&] { capped("core", "5"); }, {"2 per host", "room for 4"}));
 }
 
 TEST_F(Mapper, RanksOfSeveralCpusStraddlePackagesOnlyIfTheyMust) {
