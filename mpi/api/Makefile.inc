@@ -30,5 +30,7 @@ mpi_libcore_la_SOURCES += $(API_HEADERS_) \
 lib_LTLIBRARIES = libmpi_abi.la
 libmpi_abi_la_SOURCES = $(API_ENTRIES) mpi/api/entry.h
 libmpi_abi_la_LIBADD = mpi/libcore.la transport/libtransport.la runtime/libruntime.la
-libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(top_srcdir)/mpi/api/exports.map -Wl,--as-needed
+# It is never unloaded, as stdout's buffer and PMIx's thread outlast a dlclose.
+libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(top_srcdir)/mpi/api/exports.map -Wl,--as-needed \
+  -Wl,-z,nodelete
 EXTRA_libmpi_abi_la_DEPENDENCIES = mpi/api/exports.map

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mpi/errors/codes.h"
+#include "runtime/wait/library_lock.h"
 
 namespace halyard::mpi {
 namespace {
@@ -23,10 +24,10 @@ class Key : public Object {
   std::optional<void*> copy(int owner, void* value) {
     void* duplicate = nullptr;
     bool keep = false;
-    check(copy_(owner, keyval(), state_, value, duplicate, keep), "copy");
+    check(call_unlocked(copy_, owner, keyval(), state_, value, duplicate, keep), "copy");
     return keep ? std::optional(duplicate) : std::nullopt;
   }
-  void erase(int owner, void* value) { check(erase_(owner, keyval(), value, state_), "delete"); }
+  void erase(int owner, void* value) { check(call_unlocked(erase_, owner, keyval(), value, state_), "delete"); }
 
  private:
   void check(int code, const char* callback) {

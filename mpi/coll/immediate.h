@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "mpi/coll/executor.h"
+#include "mpi/datatype/reprieve.h"
 
 namespace halyard::mpi::coll {
 
@@ -67,6 +68,7 @@ class Immediate : Pinned {
   void drain();
 
   Comm& comm_;
+  Reprieve reprieve_;
   SizeCheck sizes_;
   Scratch scratch_;
   Slots<Incoming> receives_;

@@ -1,4 +1,5 @@
 mpi_libcore_la_SOURCES += \
+  mpi/datatype/reprieve.h \
   mpi/datatype/arrays.cc \
   mpi/datatype/constructors.cc \
   mpi/datatype/datatype.cc mpi/datatype/datatype.h \

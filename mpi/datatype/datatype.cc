@@ -5,6 +5,7 @@
 #include "mpi/api/datatype.h"
 #include "mpi/api/mpi_error.h"
 #include "mpi/datatype/definition.h"
+#include "mpi/datatype/reprieve.h"
 #include "transport/layout/layout.h"
 
 namespace halyard::mpi {
@@ -105,6 +106,7 @@ void type_free(Datatype& datatype) {
                    name.empty() ? "a Fortran kind's type" : name);
   }
   datatype.labels().attributes.clear(owner_of(datatype));
+  Reprieve::grant(datatype);
 }
 
 }  // namespace halyard::mpi

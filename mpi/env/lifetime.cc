@@ -66,8 +66,12 @@ void init(int* argc, char*** argv) { init_thread(argc, argv, MPI_THREAD_SINGLE);
 void finalize() {
   delete_predefined_attributes();
   buffer_flush();
-  // A rank has to keep its side of the protocols going for as long as any other might need it.
-  barrier(resolve<Comm>(MPI_COMM_WORLD, "MPI_COMM_WORLD"), Form::blocking);
+  // Requests that the application has freed may still be under way. After the first round every message has been sent,
+  // and after the second every matched one has been received, so that nobody needs this rank any more.
+  for (int round = 0; round < 2; ++round) {
+    pml::flush();
+    barrier(resolve<Comm>(MPI_COMM_WORLD, "MPI_COMM_WORLD"), Form::blocking);
+  }
   stop_communicators();
   pml::stop();
   phase = Phase::finalized;
@@ -87,9 +91,9 @@ void throw_not_running() {
 const JobInfo* current_job() { return phase == Phase::running ? &modex->job() : nullptr; }
 
 void abort_job(int status, std::string_view message) {
-  std::fflush(nullptr);
   if (modex != nullptr && phase != Phase::finalized) modex->abort(status, message);
-  std::fputs(format("halyard: {}\n", message).c_str(), stderr);
+  flush_streams();
+  dprintf(STDERR_FILENO, "halyard: %s\n", std::string(message).c_str());
   _exit(abort_status(status));
 }
 

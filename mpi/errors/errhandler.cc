@@ -50,7 +50,7 @@ void handle(Comm* comm, int code, FunctionRef<std::string()> message) {
 
 }  // namespace
 
-int report_failure(const std::exception& failure, const char* function, MPI_Comm comm) noexcept {
+int report_failure(const std::exception& failure, const char* function, MPI_Comm comm) {
   const AlwaysLocked lock;
   const int code = error_code_for(failure, function);
   handle(comm_in_charge(failure, comm), code, [&] { return describe_failure(failure, function); });

@@ -4,6 +4,7 @@
 
 #include "mpi/api/types.h"
 #include "mpi/errors/codes.h"
+#include "runtime/wait/library_lock.h"
 
 namespace halyard::mpi {
 
@@ -15,7 +16,7 @@ class Errhandler : public Object {
 
   bool is_fatal() const { return !function_; }
   /// Only for a handler that is not fatal.
-  void call(int object, int code) const { function_(object, code); }
+  void call(int object, int code) const { call_unlocked(function_, object, code); }
 
  private:
   ErrorFunction function_;
@@ -23,6 +24,7 @@ class Errhandler : public Object {
 
 /// Hands a failure of `function` to the error handler of the communicator that the failure names, else of `comm`, else
 /// (if that is no communicator) of MPI_COMM_SELF. Returns the error code for the application, if the handler returns.
-[[gnu::cold]] int report_failure(const std::exception& failure, const char* function, MPI_Comm comm) noexcept;
+/// What the handler throws passes through, as C++ programs use that to turn errors into exceptions.
+[[gnu::cold]] int report_failure(const std::exception& failure, const char* function, MPI_Comm comm);
 
 }  // namespace halyard::mpi

@@ -3,6 +3,7 @@
 #include "mpi/api/mpi_error.h"
 #include "mpi/datatype/definition.h"
 #include "mpi/op/kernels.h"
+#include "runtime/wait/library_lock.h"
 
 namespace halyard::mpi {
 namespace {
@@ -86,7 +87,7 @@ void Reduction::call_user(const void* left, const void* right, void* out, Count 
   for (Count done = 0; done < count;) {
     const Count part = std::min(function.largest_count, count - done);
     const Count offset = done * type_->extent();
-    function.call(advance(left, offset), advance(out, offset), part, handle_of(*type_));
+    call_unlocked(function.call, advance(left, offset), advance(out, offset), part, handle_of(*type_));
     done += part;
   }
 }

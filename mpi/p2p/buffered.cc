@@ -49,11 +49,9 @@ void require_room(std::size_t size) {
     throw MpiError(MPI_ERR_BUFFER, "no buffer is attached for a buffered send of {} bytes", size)
         .note("call MPI_Buffer_attach first");
   }
-  const auto has_room = [&] {
-    return attached->address == MPI_BUFFER_AUTOMATIC ||
-           pending_bytes + size <= static_cast<std::size_t>(attached->size);
-  };
-  if (!pml::test(has_room)) {
+  const bool has_room =
+      attached->address == MPI_BUFFER_AUTOMATIC || pending_bytes + size <= static_cast<std::size_t>(attached->size);
+  if (!has_room) {
     throw MpiError(MPI_ERR_BUFFER,
                    "a message of {} bytes does not fit the attached buffer of {}, of which {} are in use", size,
                    attached->size, pending_bytes)
@@ -64,6 +62,8 @@ void require_room(std::size_t size) {
 }  // namespace
 
 void send_buffered(const pml::Address& to, const layout::Buffer& buffer) {
+  // A process that only sends has no other occasion to finish the earlier ones.
+  pml::test([] { return pending_sends == 0; });
   require_room(buffer.size);
   if (pml::try_send(to, buffer)) return;
   auto send = std::make_unique<BufferedSend>(buffer);

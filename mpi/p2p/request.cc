@@ -2,6 +2,7 @@
 
 #include "mpi/api/mpi_error.h"
 #include "mpi/api/p2p.h"
+#include "transport/pml/pml.h"
 
 namespace halyard::mpi {
 namespace {
@@ -29,7 +30,11 @@ void Request::start() { throw_not_persistent(); }
 void Request::cancel() { throw MpiError(MPI_ERR_REQUEST, "a request of this kind cannot be cancelled").on(comm_); }
 
 void delete_when_done(std::unique_ptr<Request> request) {
-  if (request->is_active() && !request->operation().done) new Orphan(std::move(request));
+  if (request->is_active() && !request->operation().done) {
+    new Orphan(std::move(request));
+    // A process that only sends has no other occasion to finish such requests.
+    pml::test([] { return false; });
+  }
 }
 
 void start(MPI_Request& request) {

@@ -93,7 +93,7 @@ class PmixClient final : public Modex {
   void finish() override { pmix::check(PMIx_Finalize(nullptr, 0), "take leave of the launcher"); }
 
   void abort(int status, std::string_view message) override {
-    std::fflush(nullptr);
+    flush_streams();
     const std::string text(message);
     const bool reported = PMIx_Abort(abort_status(status), text.c_str(), nullptr, 0) == PMIX_SUCCESS;
     if (!reported) ::dprintf(STDERR_FILENO, "%s\n", text.c_str());

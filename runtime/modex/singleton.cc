@@ -24,7 +24,7 @@ class Singleton final : public Modex {
   }
 
   void abort(int status, std::string_view message) override {
-    std::fflush(nullptr);
+    flush_streams();
     if (!message.empty()) ::dprintf(STDERR_FILENO, "%s\n", std::string(message).c_str());
     ::_exit(abort_status(status));
   }

@@ -40,7 +40,8 @@ void LibraryLock::let_others_in() {
   sched_yield();
 }
 
-LibraryLock::Released::Released(LibraryLock& lock) : lock_(lock), depth_(lock.is_threaded() ? lock.depth_ : 0) {
+LibraryLock::Released::Released(LibraryLock& lock)
+    : lock_(lock), depth_(lock.owner_.load(std::memory_order_relaxed) == __builtin_thread_pointer() ? lock.depth_ : 0) {
   if (depth_ == 0) return;
   lock_.depth_ = 1;
   lock_.unlock();

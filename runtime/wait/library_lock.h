@@ -1,13 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <utility>
 
 #include "runtime/owned.h"
 
 namespace halyard {
 
-/// The one lock round all of the library's state. It is recursive, because the application's callbacks may call MPI,
-/// and is let go entirely while its holder waits, so nobody holds it for long and taking it only spins and yields.
+/// The one lock round all of the library's state. It is recursive, and is let go entirely while its holder waits or
+/// runs the application's code, so nobody holds it for long and taking it only spins and yields.
 class LibraryLock {
  public:
   /// Whether calls may overlap. It only ever rises.
@@ -37,7 +38,8 @@ class LibraryLock {
   /// While set, `hook` runs under the lock each time that it is about to be let go.
   void set_before_release(void (*hook)()) { before_release_ = hook; }
 
-  /// Lets go of the lock, however often it is held, for its own lifetime. Does nothing without threads.
+  /// Lets go of the lock, however often it is held, for its own lifetime; if this thread does not hold it,
+  /// nothing happens.
   class Released : Pinned {
    public:
     explicit Released(LibraryLock& lock);
@@ -75,11 +77,18 @@ class LockedIfThreaded : Pinned {
   bool locked_;
 };
 
-/// For the calls that any thread may make before a thread level has been chosen.
+/// For the calls that any thread may make at any thread level, and those that share objects with them.
 class AlwaysLocked : Pinned {
  public:
   AlwaysLocked() { library_lock.lock(); }
   ~AlwaysLocked() { library_lock.unlock(); }
 };
+
+/// Calls the application's code, which may take locks of its own that other threads hold while they call MPI.
+template <class Callback, class... Arguments>
+auto call_unlocked(const Callback& callback, Arguments&&... arguments) {
+  const LibraryLock::Released released(library_lock);
+  return callback(std::forward<Arguments>(arguments)...);
+}
 
 }  // namespace halyard

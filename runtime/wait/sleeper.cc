@@ -24,12 +24,12 @@ class Sleeper::Asleep : Pinned {
   Asleep(Sleeper& sleeper, FunctionRef<bool()> ready, sem_t* bell) : sleeper_(sleeper), thread_{{}, ready, bell} {
     sleeper_.asleep_.push_back(thread_);
     --sleeper_.polling_;
-    library_lock.set_before_release([] { the_sleeper->wake_those_ready(); });
+    if (library_lock.is_threaded()) library_lock.set_before_release([] { the_sleeper->wake_those_ready(); });
   }
   ~Asleep() {
     sleeper_.asleep_.remove(thread_);
     if (!thread_.woken) ++sleeper_.polling_;
-    if (sleeper_.asleep_.empty()) library_lock.set_before_release(nullptr);
+    if (library_lock.is_threaded() && sleeper_.asleep_.empty()) library_lock.set_before_release(nullptr);
   }
 
  private:

@@ -79,3 +79,40 @@ def test_mpi_works_in_an_exit_handler(mpirun, compile_c):
         int main(void) { atexit(end); MPI_Init(0, 0); }""")
     result = mpirun("-n", 2, program)
     assert (result.returncode, result.stdout, result.stderr) == (0, "done\ndone\n", "")
+
+
+def test_freed_requests_are_complete_after_finalize(mpirun, compile_c):
+    program = compile_c("""
+        static char out[9000000], in[sizeof out];
+        int main(void) {
+          int rank;
+          MPI_Request request;
+          MPI_Init(0, 0);
+          MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+          out[sizeof out - 1] = 7;
+          MPI_Irecv(in, sizeof in, MPI_BYTE, (rank + 2) % 3, 0, MPI_COMM_WORLD, &request);
+          MPI_Request_free(&request);
+          MPI_Isend(out, sizeof out, MPI_BYTE, (rank + 1) % 3, 0, MPI_COMM_WORLD, &request);
+          MPI_Request_free(&request);
+          MPI_Finalize();
+          printf("%d", in[sizeof in - 1]);
+        }""")
+    assert mpirun("-n", 3, program).stdout.replace("\n", "") == "777"
+
+
+def test_abort_is_not_held_up_by_a_thread_that_holds_a_stream(mpirun, compile_c):
+    program = compile_c("""
+        #include <pthread.h>
+        #include <unistd.h>
+        static _Atomic int held;
+        static void* hold(void* stream) { flockfile(stream); for (held = 1;;) pause(); }
+        int main(void) {
+          pthread_t thread;
+          MPI_Init(0, 0);
+          pthread_create(&thread, 0, hold, stdin);
+          while (!held) {}
+          printf("unfinished");
+          MPI_Abort(MPI_COMM_WORLD, 3);
+        }""")
+    result = mpirun("-n", 1, program)
+    assert (result.returncode, result.stdout.strip()) == (3, "unfinished")

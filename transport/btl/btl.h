@@ -95,7 +95,7 @@ class Btl : Pinned {
   virtual void disarm() = 0;
 
   /// Memory that this transport moves faster than any other; null if it has none to offer.
-  virtual void* allocate(std::size_t /*size*/) { return nullptr; }
+  virtual void* allocate(std::size_t /*size*/, std::size_t /*alignment*/) { return nullptr; }
   /// False if `address` did not come from `allocate`.
   virtual bool deallocate(void* /*address*/) { return false; }
 };

@@ -17,9 +17,9 @@ const Param<std::size_t> window_param{{
 
 const Param<std::size_t> unexpected_limit{{
     .name = "pml_unexpected_limit",
-    .help = "Bytes of payload that a rank keeps for receives that are not posted yet. Past this, messages of over 40 "
-            "bytes stay with their senders until they are matched",
-    .default_value = 128 * MiB,
+    .help = "Bytes of messages that a rank keeps for receives that are not posted yet. Past this, sends to it complete "
+            "only when they are matched",
+    .default_value = 256 * MiB,
     .level = 5,
     .scope = Scope::local,
 }};
@@ -31,7 +31,7 @@ bool deserves_credit(const Peer& peer) { return peer.buffered == 0 || total_buff
 
 void grant(Peer& peer) {
   peer.is_withheld = false;
-  send_control(peer, wire::Credit{.bytes = static_cast<std::uint32_t>(std::exchange(peer.credit_owed, 0))});
+  send_control(peer, wire::Credit{.bytes = std::exchange(peer.credit_owed, 0)});
 }
 
 }  // namespace
@@ -44,19 +44,19 @@ void answer_spent_credit(Peer& peer) {
 }
 
 void note_buffered(Peer& peer, std::size_t head) {
-  peer.buffered += credit_for(head);
-  total_buffered += credit_for(head);
+  peer.buffered += wire::credit_for(head);
+  total_buffered += wire::credit_for(head);
 }
 
 // Each later envelope from a refused peer reconsiders it too, through `note_arrived`.
 void note_unbuffered(Peer& peer, std::size_t head) {
-  peer.buffered -= credit_for(head);
-  total_buffered -= credit_for(head);
+  peer.buffered -= wire::credit_for(head);
+  total_buffered -= wire::credit_for(head);
   if (peer.is_withheld && deserves_credit(peer)) grant(peer);
 }
 
 void on_credit(Peer& peer, const wire::Credit& credit) {
-  peer.credit += credit.bytes;
+  peer.credit += static_cast<std::int64_t>(credit.bytes);
   peer.credit_is_withheld = credit.bytes == 0;
 }
 

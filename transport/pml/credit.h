@@ -1,9 +1,9 @@
 #pragma once
 
-// Flow control. Payload that is sent ahead of a match spends the sender's credit. The receiver answers each half window
+// Flow control. Whatever is sent ahead of a match spends the sender's credit. The receiver answers each half window
 // of it: with new credit or, while it holds too much that nobody has asked for, with a refusal. A sender without credit
 // waits for that answer, and after a refusal sends bare envelopes, which are always accepted. So a matching receive
-// always completes, and a receiver holds at most its limit and one window per peer.
+// always completes, and what a receiver holds of completed sends is at most its limit and one window per peer.
 
 #include "transport/pml/peer.h"
 
@@ -13,13 +13,11 @@ inline constinit std::size_t credit_window = 0;
 
 void start_credit();
 
-inline std::size_t credit_for(std::size_t head) { return head > wire::free_payload ? head : 0; }
-
 void answer_spent_credit(Peer& peer);
 
 /// Call for each message that arrives, after `note_buffered` if it was not expected.
 inline void note_arrived(Peer& peer, std::size_t head) {
-  peer.credit_owed += credit_for(head);
+  peer.credit_owed += wire::credit_for(head);
   if (peer.credit_owed >= credit_window / 2) [[unlikely]]
     answer_spent_credit(peer);
 }

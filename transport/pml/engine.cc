@@ -7,6 +7,7 @@
 #include "runtime/wait/library_lock.h"
 #include "transport/btl/components.h"
 #include "transport/pml/credit.h"
+#include "transport/pml/rendezvous.h"
 #include "transport/pml/sender.h"
 
 namespace halyard::pml {
@@ -85,10 +86,11 @@ bool Engine::push_backlogs() {
   });
 }
 
-void Engine::poll_transports_until(FunctionRef<bool()> ready) {
-  for (int round = 0; round < most_rounds_per_test && !ready() && guarded([this] { return poll_transports(); });
-       ++round) {
+bool Engine::poll_transports_until(FunctionRef<bool()> ready) {
+  for (int round = 0; round < most_rounds_per_test; ++round) {
+    if (ready() || !guarded([this] { return poll_transports(); })) return false;
   }
+  return true;
 }
 
 void Engine::arm(Sleeper& sleeper) {
@@ -148,16 +150,29 @@ void take_arrivals() {
   engine->poll_transports_until([] { return false; });
 }
 
+bool Engine::is_settled() const {
+  return backlogged_.empty() && std::none_of(peers_.begin(), peers_.end(), [](const Peer& peer) {
+           return peer.arrival.receive != nullptr || (peer.rendezvous && peer.rendezvous->is_busy());
+         });
+}
+
+void flush() {
+  for (bool more = true; more;) more = engine->poll_transports_until([] { return false; });
+  engine->wait_until([] { return engine->is_settled(); });
+}
+
 bool is_on_this_host(PeerId peer) {
   const std::vector<int>& ranks = engine->job().local_ranks;
   return std::binary_search(ranks.begin(), ranks.end(), static_cast<int>(peer));
 }
 
-void* allocate(std::size_t size) {
+void* allocate(std::size_t size, std::size_t alignment) {
   for (const auto& transport : engine->transports()) {
-    if (void* const address = transport->allocate(size)) return address;
+    if (void* const address = transport->allocate(size, alignment)) return address;
   }
-  return std::aligned_alloc(cache_line, round_up(std::max<std::size_t>(size, 1), cache_line));
+  void* address = nullptr;
+  return posix_memalign(&address, std::max(alignment, cache_line), std::max<std::size_t>(size, 1)) == 0 ? address
+                                                                                                        : nullptr;
 }
 
 void deallocate(void* address) {

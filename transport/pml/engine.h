@@ -28,8 +28,9 @@ class Engine final : Sleeper::Source {
   template <class Ready>
   void wait_until(const Ready& ready);
   bool test(FunctionRef<bool()> ready);
-  /// Takes arrivals, while there are any, and runs no task.
-  void poll_transports_until(FunctionRef<bool()> ready);
+  /// Takes arrivals, while there are any, and runs no task. True if it gave up on a flood of them.
+  bool poll_transports_until(FunctionRef<bool()> ready);
+  bool is_settled() const;
 
  private:
   void arm(Sleeper& sleeper) override;

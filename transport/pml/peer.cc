@@ -7,7 +7,7 @@
 
 namespace halyard::pml {
 
-Peer::Peer(PeerId id) : id(id), credit(static_cast<std::int64_t>(credit_window)) {}
+Peer::Peer(PeerId id) : credit(static_cast<std::int64_t>(credit_window)), id(id) {}
 
 Peer::~Peer() = default;
 

@@ -59,17 +59,18 @@ struct Peer : Pinned {
   /// Connects on first use, so that hearing from a peer costs no route back to it.
   btl::Endpoint& endpoint() { return endpoint_ ? *endpoint_ : connect(); }
   void read_limits();
+  void spend_credit(std::size_t head) { credit -= static_cast<std::int64_t>(wire::credit_for(head)); }
   /// Call when the queue of messages has become empty or has ceased to be.
-  void update_shortcut() { shortcut = backlog.messages.empty() && eager_bound > wire::free_payload ? ring_ : nullptr; }
+  void update_shortcut() { shortcut = backlog.messages.empty() && eager_bound > wire::small_payload ? ring_ : nullptr; }
 
   /// Set while a small message can go straight into a shared-memory ring.
   btl::sm::RingWriter* shortcut = nullptr;
+  std::int64_t credit;
   const PeerId id;
 
   // Sending. The limits are known once connected.
   btl::Limits limits{};
   std::size_t eager_bound = 0;  ///< Payloads below this are sent eagerly.
-  std::int64_t credit;
   bool credit_is_withheld = false;
   bool wants_no_head = false;
   bool is_backlogged = false;

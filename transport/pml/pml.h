@@ -53,9 +53,12 @@ bool try_send_eagerly(const Address& to, const layout::Buffer& buffer);
 
 /// Sends at once, with no request, or returns false having done nothing.
 [[gnu::always_inline]] inline bool try_send(const Address& to, const layout::Buffer& buffer) {
-  const Peer* const peer = peer_table[to.peer];
-  if (peer != nullptr && peer->shortcut != nullptr && buffer.size <= wire::free_payload && buffer.is_contiguous()) {
-    return peer->shortcut->try_write_small(to.envelope(wire::Kind::whole), buffer.base, buffer.size);
+  Peer* const peer = peer_table[to.peer];
+  if (peer != nullptr && peer->shortcut != nullptr && peer->credit > 0 && buffer.size <= wire::small_payload &&
+      buffer.is_contiguous()) [[likely]] {
+    if (!peer->shortcut->try_write_small(to.envelope(wire::Kind::whole), buffer.base, buffer.size)) return false;
+    peer->spend_credit(buffer.size);
+    return true;
   }
   return try_send_eagerly(Address(to), layout::Buffer(buffer));  // Copies, so that the usual case stays in registers.
 }
@@ -97,12 +100,15 @@ bool test(FunctionRef<bool()> ready);
 /// Takes in what has arrived, without waiting.
 void take_arrivals();
 
+/// Waits until nothing is queued for sending, and every message that has arrived and been matched is complete.
+void flush();
+
 /// Whether the peer runs on this host.
 bool is_on_this_host(PeerId peer);
 
 /// Memory that peers can copy to and from directly, where a transport offers it and it pays; else from `malloc`.
-/// Null if there is none.
-void* allocate(std::size_t size);
+/// Null if there is none. `alignment` is a power of two.
+void* allocate(std::size_t size, std::size_t alignment);
 void deallocate(void* address);
 
 }  // namespace halyard::pml

@@ -28,7 +28,7 @@ using wire::Kind;
   const std::size_t size = std::min(payload.size(), buffer.size - offset);
   if (!buffer.is_contiguous()) {
     layout::unpack(payload.first(size), buffer, offset);
-  } else if (size <= wire::free_payload) {
+  } else if (size <= wire::small_payload) {
     copy_few(buffer.base + offset, payload.data(), size);
   } else {
     std::memcpy(buffer.base + offset, payload.data(), size);
@@ -101,7 +101,7 @@ void on_whole(PeerId from, const wire::Envelope& envelope, Bytes payload) {
   note_matched(*receive, envelope, payload.size());
   deposit(*receive, 0, payload);
   receive->finish();
-  if (credit_for(payload.size()) != 0) note_arrived(peer_of(from), payload.size());
+  note_arrived(peer_of(from), payload.size());
 }
 
 void on_more(Peer& peer, Bytes payload) {

@@ -24,6 +24,7 @@ class Rendezvous final : Task {
 
   void add(Receive& receive, const wire::Begin& begin);
   void on_complete(Receive& receive);
+  bool is_busy() const { return active_[0].receive != nullptr || active_[1].receive != nullptr || !waiting_.empty(); }
 
  private:
   struct Waiting {

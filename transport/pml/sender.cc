@@ -34,11 +34,9 @@ void note_backlog(Peer& peer) {
 
 bool try_whole(Peer& peer, const Address& to, const layout::Buffer& buffer) {
   if (!try_fragment(peer, to.envelope(Kind::whole), {&buffer, 0, buffer.size})) return false;
-  peer.credit -= static_cast<std::int64_t>(credit_for(buffer.size));
+  peer.spend_credit(buffer.size);
   return true;
 }
-
-bool has_credit(const Peer& peer, std::size_t size) { return peer.credit > 0 || credit_for(size) == 0; }
 
 btl::Region region_of(Peer& peer, const layout::Buffer& buffer) {
   btl::RemoteMemory* const memory = peer.endpoint().remote_memory();
@@ -48,10 +46,10 @@ btl::Region region_of(Peer& peer, const layout::Buffer& buffer) {
 /// Chooses the protocol, as late as possible, and sends the first fragment.
 bool try_begin(Peer& peer, Send& send) {
   const std::size_t size = send.buffer.size;
-  if (!has_credit(peer, size) && !peer.credit_is_withheld) return false;
+  if (peer.credit <= 0 && !peer.credit_is_withheld) return false;
 
   wire::Begin begin{send.to.envelope(Kind::begin), size, size, 0, {}};
-  const bool is_eager = size < peer.eager_bound && has_credit(peer, size);
+  const bool is_eager = size < peer.eager_bound && peer.credit > 0;
   if (!is_eager || send.when == Completion::matched) begin.send = wire::token_of(send);
   if (!is_eager) {
     begin.region = region_of(peer, send.buffer);
@@ -64,7 +62,7 @@ bool try_begin(Peer& peer, Send& send) {
     if (!try_whole(peer, send.to, send.buffer)) return false;
   } else {
     if (!try_fragment(peer, begin, {&send.buffer, 0, first})) return false;
-    peer.credit -= static_cast<std::int64_t>(credit_for(begin.head));
+    peer.spend_credit(begin.head);
   }
   send.has_begun = true;
   send.head = begin.head;
@@ -179,7 +177,7 @@ bool push_backlog(Peer& peer) {
 
 bool try_send_eagerly(const Address& to, const layout::Buffer& buffer) {
   Peer& peer = peer_of(to.peer);
-  return buffer.size < peer.eager_bound && buffer.size <= peer.limits.pipeline_from && has_credit(peer, buffer.size) &&
+  return buffer.size < peer.eager_bound && buffer.size <= peer.limits.pipeline_from && peer.credit > 0 &&
          peer.backlog.messages.empty() && try_whole(peer, to, buffer);
 }
 

@@ -34,9 +34,8 @@ struct Envelope {
   std::int32_t tag;
 };
 
-/// Up to this size a payload costs a receiver no more than its envelope, which is always accepted. So it needs no
-/// credit.
-inline constexpr std::size_t free_payload = btl::max_header_size - sizeof(Envelope);
+/// The most that every BTL can carry as cheaply as a bare header.
+inline constexpr std::size_t small_payload = btl::max_header_size - sizeof(Envelope);
 
 struct Begin {
   Envelope envelope;
@@ -78,8 +77,12 @@ struct Piece {
 /// 0 bytes means that credit is being withheld.
 struct Credit {
   Kind kind = Kind::credit;
-  std::uint32_t bytes;
+  std::uint32_t unused = 0;
+  std::uint64_t bytes;
 };
+
+/// What a message with such a head costs its sender in credit: about the memory that it takes if it has to wait.
+constexpr std::size_t credit_for(std::size_t head) { return head + 160; }
 
 /// `cancel` asks to take back a message. `cancelled` comes in place of a reply, if it had not been matched.
 struct Cancel {

@@ -148,7 +148,8 @@ def checked_call(function: Function) -> list[str]:
     culprit = "MPI_COMM_SELF"
     if comm:
         culprit = comm.name if comm.direction == "in" else f"{comm.name} ? *{comm.name} : MPI_COMM_SELF"
-    guard = "AlwaysLocked" if "anytime" in function.flags else "LockedIfThreaded"
+    shares_objects = any(item.kind.c in ("MPI_Info", "MPI_Errhandler") for item in function.parameters)
+    guard = "AlwaysLocked" if "anytime" in function.flags or shares_objects else "LockedIfThreaded"
     return [
         *([] if "unlocked" in function.flags else [f"const halyard::{guard} lock;"]),
         "try {",

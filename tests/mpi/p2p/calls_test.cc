@@ -20,6 +20,8 @@ class AutomaticBuffer {
   }
 };
 
+void throw_code(MPI_Comm* /*comm*/, int* code, ...) { throw int{*code}; }
+
 bool was_cancelled(MPI_Request& request) {
   MPI_Status status;
   int flag = 0;
@@ -329,6 +331,30 @@ TEST_F(Completion, AFailureIsReportedInItsStatus) {
   MPI_Error_class(statuses[1].MPI_ERROR, &flag);
   EXPECT_EQ(std::tuple(number, statuses[0].MPI_ERROR, flag, statuses[2].MPI_ERROR),
             std::tuple(3, MPI_SUCCESS, MPI_ERR_TRUNCATE, MPI_SUCCESS));
+}
+
+TEST(Memory, HasTheAlignmentAskedFor) {
+  for (const std::uintptr_t alignment : {256, 1 << 20}) {
+    MPI_Info info;
+    void* address = nullptr;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "mpi_minimum_memory_alignment", std::to_string(alignment).c_str());
+    MPI_Alloc_mem(100'000, info, &address);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(address) % alignment, 0U);
+    MPI_Free_mem(address);
+    MPI_Info_free(&info);
+  }
+}
+
+TEST(Errors, AHandlerMayThrow) {
+  MPI_Comm comm;
+  MPI_Errhandler handler;
+  MPI_Comm_dup(MPI_COMM_SELF, &comm);
+  MPI_Comm_create_errhandler(throw_code, &handler);
+  MPI_Comm_set_errhandler(comm, handler);
+  EXPECT_THROW(MPI_Send(nullptr, 0, MPI_INT, 5, 0, comm), int);
+  MPI_Errhandler_free(&handler);
+  MPI_Comm_free(&comm);
 }
 
 TEST(Arguments, BadOnesGiveTheirClassAndValue) {

@@ -38,7 +38,8 @@ TEST(Special, EagerLimitCountsTheHeader) {
 }
 
 TEST(Special, BufferingIsBoundedAndAMatchingReceiveStillCompletes) {
-  constexpr int size = 1000;
+  const int size = setting("HALYARD_TEST_SIZE", 0);
+  const int cost = size + 160;
   constexpr int messages = 5000;
   const Message out = pattern(1, size + messages);
   for (int round = 0; round < 2; ++round) {
@@ -53,8 +54,8 @@ TEST(Special, BufferingIsBoundedAndAMatchingReceiveStillCompletes) {
     MPI_Wait(&requests.back(), MPI_STATUS_IGNORE);
     // The limit is 200 kB and the window 100 kB. In the second round, credit must have come back.
     const auto buffered = std::count_if(requests.begin(), requests.end() - 1, is_complete);
-    EXPECT_GE(buffered, 200);
-    EXPECT_LE(buffered, 301);
+    EXPECT_GE(buffered, 200'000 / cost);
+    EXPECT_LE(buffered, 300'000 / cost + 2);
     MPI_Barrier(MPI_COMM_WORLD);
     for (int tag = messages - 2; tag >= 0; --tag) receive(tag);
     MPI_Waitall(messages, requests.data(), MPI_STATUSES_IGNORE);

@@ -52,7 +52,9 @@ def test_eager_limit(mpi_suite, monkeypatch, ranks, btl, limit):
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
-def test_bounded_buffering(mpi_suite, ranks):
+@pytest.mark.parametrize("size", [8, 1000])
+def test_bounded_buffering(mpi_suite, monkeypatch, ranks, size):
+    monkeypatch.setenv("HALYARD_TEST_SIZE", str(size))
     mpi_suite("p2p", ranks, {"pml_credit_window": 100_000, "pml_unexpected_limit": 200_000}, only="Special.Buffering*")
 
 

@@ -64,6 +64,39 @@ TEST(Threads, MatchedProbesShareOutMessages) {
   EXPECT_EQ(sum, threads * each * (each - 1) / 2);
 }
 
+TEST(Threads, ACallbackMayWaitForAThreadThatCallsMpi) {
+  const auto call_from_another_thread = [](void*, void*, int*, MPI_Datatype*) {
+    std::jthread([] { EXPECT_EQ(rank_in(MPI_COMM_SELF), 0); }).join();
+  };
+  MPI_Op op;
+  int in = 0;
+  int out = 0;
+  MPI_Op_create(call_from_another_thread, 1, &op);
+  MPI_Reduce_local(&in, &out, 1, MPI_INT, op);
+  MPI_Op_free(&op);
+}
+
+TEST(Threads, ADatatypeMayBeFreedWhileABlockingCallUsesIt) {
+  MPI_Datatype every_other;
+  MPI_Type_vector(2, 1, 2, MPI_INT, &every_other);
+  MPI_Type_commit(&every_other);
+  std::vector<int> values = {rank_in() + 1, 0, rank_in() + 2};
+  // The callback runs inside the blocking call, so it is sure to come after that call's start.
+  static MPI_Datatype to_free;
+  to_free = every_other;
+  const auto free_and_add = [](void* in, void* inout, int*, MPI_Datatype*) {
+    if (to_free != MPI_DATATYPE_NULL) std::jthread([] { MPI_Type_free(&to_free); }).join();
+    for (const int i : {0, 2}) static_cast<int*>(inout)[i] += static_cast<int*>(in)[i];
+  };
+  MPI_Op op;
+  MPI_Op_create(free_and_add, 1, &op);
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), 1, every_other, op, MPI_COMM_WORLD);
+  const int sum = size_of() * (size_of() + 1) / 2;
+  EXPECT_EQ(values, (std::vector{sum, 0, sum + size_of()}));
+  if (to_free != MPI_DATATYPE_NULL) MPI_Type_free(&to_free);
+  MPI_Op_free(&op);
+}
+
 TEST(Threads, CollectivesRunOnSeparateCommunicators) {
   std::vector<MPI_Comm> comms(threads);
   for (MPI_Comm& comm : comms) MPI_Comm_dup(MPI_COMM_WORLD, &comm);

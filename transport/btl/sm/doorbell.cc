@@ -20,6 +20,9 @@ Descriptor open_socket() {
   return socket;
 }
 
+/// Opened ahead of need, as ringing follows a send that has succeeded and so must not fail.
+int ringer = -1;
+
 sockaddr_un address_of(const Doorbell::Name& name) {
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   std::copy(name.begin(), name.end(), address.sun_path);
@@ -37,6 +40,7 @@ struct Parcel : Pinned {
 }  // namespace
 
 Doorbell::Doorbell() : socket_(open_socket()) {
+  if (ringer < 0) ringer = open_socket().release();
   sockaddr_un address = address_of({});
   auto* const generic = reinterpret_cast<sockaddr*>(&address);
   socklen_t size = sizeof address;
@@ -52,7 +56,6 @@ void Doorbell::clear() {
 }
 
 void Doorbell::ring(const Name& name) {
-  static int ringer = open_socket().release();
   const sockaddr_un address = address_of(name);
   const auto send = [&] {
     return sendto(ringer, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL, reinterpret_cast<const sockaddr*>(&address),
@@ -61,7 +64,8 @@ void Doorbell::ring(const Name& name) {
   // Unread datagrams count against the socket that sent them, and waking some hundred peers at once fills it. Any
   // other failure means that the peer has ended, or has enough to read.
   if (send() < 0 && errno == EAGAIN) {
-    const Descriptor full(std::exchange(ringer, open_socket().release()));
+    if (const int fresh = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0); fresh >= 0)
+      close(std::exchange(ringer, fresh));
     send();
   }
 }

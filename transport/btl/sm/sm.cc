@@ -143,7 +143,9 @@ class SmBtl final : public Btl {
     doorbell_.clear();
   }
 
-  void* allocate(std::size_t size) override { return heap_->allocate(size); }
+  void* allocate(std::size_t size, std::size_t alignment) override {
+    return alignment <= Segment::page_size() ? heap_->allocate(size) : nullptr;
+  }
   bool deallocate(void* address) override { return heap_->deallocate(address); }
 
  private:
