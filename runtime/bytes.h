@@ -39,15 +39,14 @@ void store(std::byte* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
 }
 
-/// Copies at most 48 bytes with a few overlapping moves, in place of a call.
+/// Copies at most 64 bytes with a few overlapping moves, in place of a call.
 [[gnu::always_inline]] inline void copy_few(std::byte* to, const std::byte* from, std::size_t size) {
   const auto ends = [&](auto unit) {
     std::memcpy(to, from, sizeof unit);
     std::memcpy(to + size - sizeof unit, from + size - sizeof unit, sizeof unit);
   };
   if (size > 16) {
-    ends(std::array<char, 16>{});
-    if (size > 32) std::memcpy(to + 16, from + 16, 16);
+    size > 32 ? ends(std::array<char, 32>{}) : ends(std::array<char, 16>{});
   } else if (size >= 8) {
     ends(std::uint64_t{});
   } else if (size >= 4) {

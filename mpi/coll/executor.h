@@ -30,6 +30,11 @@ class SizeCheck {
   /// Copies as much as fits.
   void copy(const layout::Buffer& from, const layout::Buffer& to);
 
+  /// For algorithms that deliver straight into the application's buffers. Programs pass the room that they have as the
+  /// receive count there, which other MPIs accept, and nothing is misplaced by it.
+  void allow_short_messages() { allows_short_ = true; }
+  void clear() { offered_ = expected_ = 0; }
+
   bool has_failed() const { return offered_ != expected_; }
   /// Whether the job is to end, so that waiting for other ranks, which may have taken another course, has no point.
   bool is_fatal_on(const Comm& comm) const { return has_failed() && has_fatal_errors(comm); }
@@ -44,6 +49,7 @@ class SizeCheck {
   void note(int source, std::size_t offered, std::size_t expected) {
     if (offered == expected || has_failed()) [[likely]]
       return;
+    if (allows_short_ && offered < expected) return;
     source_ = source;
     offered_ = offered;
     expected_ = expected;
@@ -51,6 +57,7 @@ class SizeCheck {
   [[gnu::cold]] static bool has_fatal_errors(const Comm& comm);
   [[noreturn, gnu::cold]] void throw_mismatch() const;
 
+  bool allows_short_ = false;
   int source_ = this_rank;
   std::size_t offered_ = 0;
   std::size_t expected_ = 0;

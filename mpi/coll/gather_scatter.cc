@@ -26,6 +26,7 @@ struct Fan {
 
 template <class Executor>
 void gather_linear(Executor& executor, const Team& team, const Fan& fan) {
+  executor.allow_short_messages();
   if (!fan.blocks) return executor.send(team[fan.root], *fan.own);
   receive_from_all(executor, team, *fan.blocks);
   if (fan.own) executor.copy(*fan.own, (*fan.blocks)[fan.root]);
@@ -33,6 +34,7 @@ void gather_linear(Executor& executor, const Team& team, const Fan& fan) {
 
 template <class Executor>
 void scatter_linear(Executor& executor, const Team& team, const Fan& fan) {
+  executor.allow_short_messages();
   if (!fan.blocks) return executor.receive(team[fan.root], *fan.own);
   send_to_all(executor, team, *fan.blocks);
   if (fan.own) executor.copy((*fan.blocks)[fan.root], *fan.own);

@@ -28,6 +28,7 @@ class Immediate : Pinned {
   void combine(const Reduction& reduction, const Data& left, const Data& right, const Data& out) {
     reduction.combine(left.address, right.address, out.address, out.count);
   }
+  void allow_short_messages() { sizes_.allow_short_messages(); }
   std::byte* scratch(std::size_t bytes) { return scratch_.take(bytes); }
 
   void finish() {

@@ -116,7 +116,7 @@ MPI_Request Schedule::launch(std::unique_ptr<Schedule> schedule) {
 }
 
 void Schedule::start() {
-  sizes_ = {};
+  sizes_.clear();
   failure_ = nullptr;
   unsettled_ = next_ = first_;
   run();

@@ -21,6 +21,7 @@ class Schedule final : public Request, pml::Task {
   void wait() { waits_next_ = true; }
   void copy(const Data& from, const Data& to);
   void combine(const Reduction& reduction, const Data& left, const Data& right, const Data& out);
+  void allow_short_messages() { sizes_.allow_short_messages(); }
   std::byte* scratch(std::size_t bytes) { return scratch_.take(bytes); }
   /// A local step of any kind. It must not wait.
   void call(std::function<void()> function);

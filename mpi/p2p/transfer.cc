@@ -17,13 +17,20 @@ void begin_send(pml::Send& send, const layout::Buffer& buffer, int dest, int tag
   const pml::Address to = address_in(comm, dest, tag);
   switch (mode) {
     case SendMode::standard:
-      return pml::try_send(to, buffer) ? send.finish() : pml::start_send(send, to, buffer);
+      return pml::start_send(send, to, buffer);
     case SendMode::synchronous:
       return pml::start_send(send, to, buffer, pml::Completion::matched);
     case SendMode::buffered:
       send_buffered(to, buffer);
       return send.finish();
   }
+}
+
+void SendRequest::start() {
+  // One that is not persistent is made only after that has been tried.
+  if (is_persistent() && mode_ == SendMode::standard && sent_at_once(buffer_, dest_, tag_, *comm()))
+    return send_.finish();
+  begin_send(send_, buffer_, dest_, tag_, *comm(), mode_);
 }
 
 void send_and_wait(const Data& data, int dest, int tag, Comm& comm, SendMode mode) {

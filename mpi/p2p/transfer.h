@@ -55,7 +55,7 @@ class SendRequest final : public Request, public Pooled<SendRequest> {
         tag_(tag),
         mode_(mode) {}
 
-  void start() override { begin_send(send_, buffer_, dest_, tag_, *comm(), mode_); }
+  void start() override;
   void cancel() override { pml::cancel(send_); }
 
  private:

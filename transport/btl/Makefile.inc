@@ -10,4 +10,5 @@ transport_libtransport_la_SOURCES += \
   transport/btl/sm/ring.cc transport/btl/sm/ring.h \
   transport/btl/sm/segment.cc transport/btl/sm/segment.h \
   transport/btl/sm/sm.cc transport/btl/sm/sm.h \
+  transport/btl/sm/store_tuning.cc transport/btl/sm/store_tuning.h \
   transport/btl/sm/stores.cc transport/btl/sm/stores.h

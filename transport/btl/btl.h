@@ -74,8 +74,10 @@ class Endpoint : Pinned {
 
 class Sink {
  public:
-  /// The fragment dies on return. The sink may send, but not poll.
-  virtual void on_fragment(PeerId from, Bytes header, Bytes payload) = 0;
+  /// The fragment dies on return. The sink may send, but not poll. It returns whether it awaits more fragments just
+  /// now. If not, a BTL should not look for another: that would put a cache miss between an arrival and its receive's
+  /// return.
+  virtual bool on_fragment(PeerId from, Bytes header, Bytes payload) = 0;
 
  protected:
   ~Sink() = default;

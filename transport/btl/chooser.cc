@@ -7,26 +7,27 @@ namespace {
 
 // The first uses of a method find the caches as the method before left them.
 constexpr int settling_samples = 2;
-constexpr float clearly = 1.06F;
-constexpr float hopeless = 1.7F;
+constexpr float hopeless = 1.5F;
 constexpr float shifted = 1.3F;
+constexpr float uses_held_per_use_lost = 100;
 // In windows.
-constexpr int shortest_hold = 2;
-constexpr int longest_hold = 256;
+constexpr int shortest_hold_if_shifted = 2;
+constexpr int longest_hold_if_shifted = 32;
+constexpr float shortest_hold = 40;
+constexpr float longest_hold = 1000;
 
 }  // namespace
 
 void Chooser::record(int method, float cost) {
   if (method != current_ || sampled_++ < 0) return;
   samples_[sampled_ - 1] = cost;
-  const bool is_hopeless = sampled_ == 2 && std::min(samples_[0], cost) > hopeless * cost_to_beat_;
-  if (tried_ < methods_ && is_hopeless) return judge_candidate(std::min(samples_[0], cost));
+  const float least = std::min(samples_[0], cost);
+  if (!is_settled() && sampled_ == 2 && least > hopeless * cost_to_beat_) return judge_candidate(least);
   if (sampled_ < window) return;
 
-  sampled_ = 0;
   std::sort(samples_.begin(), samples_.end());
   const float median = samples_[window / 2];
-  tried_ < methods_ ? judge_candidate(median) : watch_winner(median);
+  is_settled() ? watch_winner(median) : judge_candidate(median);
 }
 
 void Chooser::run(int method) {
@@ -35,7 +36,9 @@ void Chooser::run(int method) {
 }
 
 void Chooser::judge_candidate(float cost) {
-  if (tried_ == 0 || (current_ < best_ ? cost < best_cost_ * clearly : cost * clearly < best_cost_)) {
+  trial_uses_ += settling_samples + sampled_;
+  trial_cost_ += static_cast<float>(settling_samples + sampled_) * cost;
+  if (tried_ == 0 || (current_ < best_ ? cost < best_cost_ * margin_ : cost * margin_ < best_cost_)) {
     best_ = current_;
     best_cost_ = cost;
   }
@@ -43,18 +46,23 @@ void Chooser::judge_candidate(float cost) {
   if (++tried_ < methods_) return run((current_ + 1) % methods_);
 
   // Noise that keeps calling for trials with one outcome is listened to less and less.
-  const int hold = best_ == last_winner_ ? 2 * least_hold_ : 0;
-  least_hold_ = static_cast<std::uint16_t>(std::clamp(hold, shortest_hold, longest_hold / 8));
+  hold_if_shifted_ =
+      std::clamp(best_ == last_winner_ ? 2 * hold_if_shifted_ : 0, shortest_hold_if_shifted, longest_hold_if_shifted);
+  const float uses_lost = best_cost_ > 0 ? trial_cost_ / best_cost_ - static_cast<float>(trial_uses_) : 0;
+  hold_ = static_cast<int>(std::clamp(uses_lost * uses_held_per_use_lost / window, shortest_hold, longest_hold));
   last_winner_ = best_;
-  windows_held_ = 0;
+  held_ = 0;
   run(best_);
 }
 
 void Chooser::watch_winner(float cost) {
+  sampled_ = 0;
   const bool has_shifted = cost > best_cost_ * shifted || cost * shifted < best_cost_;
-  if (++windows_held_ < (has_shifted ? least_hold_ : std::min(16 * least_hold_, longest_hold))) return;
+  if (++held_ < (has_shifted ? hold_if_shifted_ : hold_)) return;
   // The winner runs again, last, since what called for this trial may have been a passing disturbance.
   tried_ = 0;
+  trial_uses_ = 0;
+  trial_cost_ = 0;
   cost_to_beat_ = cost;
   run((current_ + 1) % methods_);
 }

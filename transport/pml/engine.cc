@@ -39,7 +39,7 @@ Engine::~Engine() { std::free(std::exchange(peer_table, nullptr)); }
 /// Progress serves every operation at once. A failure in it belongs to no caller and leaves a message half handled, and
 /// unwinding would destroy operations that are still queued, so it ends the job.
 template <class Step>
-auto Engine::guarded(const Step& step) {
+[[gnu::always_inline]] inline auto Engine::guarded(const Step& step) {
   try {
     return step();
   } catch (const std::bad_alloc&) {
@@ -77,7 +77,7 @@ bool Engine::push_backlogs() {
 }
 
 [[gnu::always_inline]] inline bool Engine::poll() {
-  return guarded([this] {
+  return guarded([this] __attribute__((always_inline)) {
     bool any = poll_transports();
     if (!backlogged_.empty()) any |= push_backlogs();
     if (!Task::any_queued()) return any;

@@ -48,6 +48,16 @@ Posted* Matcher::oldest_hashed_receive(int source, int tag) const {
 }
 
 Posted* Matcher::search_receives(int source, int tag) {
+  const bool all_are_exact =
+      hashed_by_shape_[0] != 0 && (hashed_by_shape_[1] | hashed_by_shape_[2] | hashed_by_shape_[3]) == 0;
+  if (auto* const exact = all_are_exact ? static_cast<Posted*>(hashed_.pop_front(key_of({source, tag}))) : nullptr) {
+    --hashed_by_shape_[0];
+    return exact;
+  }
+  return search_all_receives(source, tag);
+}
+
+Posted* Matcher::search_all_receives(int source, int tag) {
   Posted* found = oldest_hashed_receive(source, tag);
   if (found == nullptr) {
     found = recent_.front();

@@ -46,6 +46,7 @@ class Matcher : Pinned {
     recent_.push_back(receive);
   }
   void remove(Posted& receive);
+  bool has_receives() const { return !recent_.empty() || !hashed_.empty(); }
   /// Removes and returns the oldest receive that such a message matches.
   Posted* take_receive(int source, int tag) {
     Posted* const oldest = recent_.front();
@@ -64,6 +65,7 @@ class Matcher : Pinned {
 
  private:
   Posted* search_receives(int source, int tag);
+  [[gnu::noinline]] Posted* search_all_receives(int source, int tag);
   Posted* oldest_hashed_receive(int source, int tag) const;
   Unexpected* search_messages(Pattern pattern);
 

@@ -32,7 +32,6 @@ struct Backlog {
     wire::Token receive;
     std::size_t offset;
     std::size_t end;
-    std::size_t fragment;
   };
 
   std::deque<Control> controls;

@@ -35,6 +35,7 @@ struct Send : Operation, Link<Send> {
   Completion when;
   bool has_begun;
   bool is_cancelling;
+  std::size_t fragment;
   std::size_t head;
   std::size_t head_sent;
   int unfinished;  ///< Of the head, the last reply, and each range that was asked for.

@@ -28,7 +28,7 @@ using wire::Kind;
   const std::size_t size = std::min(payload.size(), buffer.size - offset);
   if (!buffer.is_contiguous()) {
     layout::unpack(payload.first(size), buffer, offset);
-  } else if (size <= wire::small_payload) {
+  } else if (size <= cache_line) {
     copy_few(buffer.base + offset, payload.data(), size);
   } else {
     std::memcpy(buffer.base + offset, payload.data(), size);
@@ -50,7 +50,7 @@ void accept(Peer& peer, Receive& receive, const wire::Begin& begin, Bytes arrive
   if (receive.is_rendezvous) {
     Rendezvous::with(peer).add(receive, begin);
   } else if (begin.send != 0) {
-    send_control(peer, wire::Reply{.flags = wire::Reply::last, .send = begin.send});
+    send_control(peer, wire::Reply{.send = begin.send});
   }
   deposit(receive, 0, arrived);
   note_landed(peer, receive, arrived.size() + 1);
@@ -74,7 +74,7 @@ void release(Peer& peer, Message& message) {
   note_unbuffered(peer, head);
 }
 
-Receive* match(Matcher* matcher, const wire::Envelope& envelope) {
+[[gnu::always_inline]] inline Receive* match(Matcher* matcher, const wire::Envelope& envelope) {
   return matcher != nullptr ? static_cast<Receive*>(matcher->take_receive(envelope.source, envelope.tag)) : nullptr;
 }
 
@@ -93,15 +93,18 @@ void on_begin(Peer& peer, const wire::Begin& begin, Bytes payload) {
 }
 
 /// What `on_begin` would do, less all that one fragment makes needless.
-void on_whole(PeerId from, const wire::Envelope& envelope, Bytes payload) {
+bool on_whole(PeerId from, const wire::Envelope& envelope, Bytes payload) {
   Matcher* const matcher = Context::find(envelope.context);
   Receive* const receive = match(matcher, envelope);
-  if (receive == nullptr)
-    return on_unexpected(peer_of(from), matcher, {envelope, payload.size(), payload.size(), 0, {}}, payload);
+  if (receive == nullptr) [[unlikely]] {
+    on_unexpected(peer_of(from), matcher, {envelope, payload.size(), payload.size(), 0, {}}, payload);
+    return false;
+  }
   note_matched(*receive, envelope, payload.size());
   deposit(*receive, 0, payload);
   receive->finish();
   note_arrived(peer_of(from), payload.size());
+  return matcher->has_receives();
 }
 
 void on_more(Peer& peer, Bytes payload) {
@@ -167,11 +170,13 @@ struct Discard final : Task {
 
 }  // namespace
 
-void Dispatcher::on_fragment(PeerId from, Bytes header, Bytes payload) {
+bool Dispatcher::on_fragment(PeerId from, Bytes header, Bytes payload) {
   const auto kind = load<Kind>(header.data());
   if (kind == Kind::whole) [[likely]]
     return on_whole(from, load<wire::Envelope>(header.data()), payload);
-  on_other(peer_of(from), kind, header.data(), payload);
+  Peer& peer = peer_of(from);
+  on_other(peer, kind, header.data(), payload);
+  return peer.arrival.receive != nullptr;
 }
 
 void note_landed(Peer& peer, Receive& receive, std::size_t size) {

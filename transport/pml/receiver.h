@@ -9,7 +9,7 @@ namespace halyard::pml {
 /// Acts on any fragment.
 class Dispatcher final : public btl::Sink {
  public:
-  void on_fragment(PeerId from, Bytes header, Bytes payload) override;
+  bool on_fragment(PeerId from, Bytes header, Bytes payload) override;
 };
 
 /// Counts `size` more bytes of a matched message as here, and finishes the receive with the last.

@@ -10,8 +10,12 @@
 namespace halyard::pml {
 namespace {
 
+using wire::Method;
+
 enum class Setting { measured, pipeline, split, get };
 constexpr int methods = 3;
+// A direct copy leaves lines in the wrong core's cache, which costs the application time that is not measured.
+constexpr float margin = 1.15F;
 
 const Param<Setting> setting{{
     .name = "pml_rendezvous_method",
@@ -29,8 +33,8 @@ const Param<Setting> setting{{
 // Below this, reaching into another process costs more than the copy that it saves.
 constexpr std::size_t smallest_direct_copy = 16 * KiB;
 
-int class_of(std::size_t size, const btl::Region& remote, const btl::Region& local) {
-  return 4 * static_cast<int>(std::bit_width(size)) + (remote.key != 0 ? 2 : 0) + (local.key != 0 ? 1 : 0);
+std::uint16_t class_of(std::size_t size, const btl::Region& remote, const btl::Region& local) {
+  return static_cast<std::uint16_t>(4 * std::bit_width(size) + (remote.key != 0 ? 2 : 0) + (local.key != 0 ? 1 : 0));
 }
 
 }  // namespace
@@ -56,13 +60,31 @@ void Rendezvous::run() {
   }
 }
 
+Rendezvous::Class& Rendezvous::class_numbered(int number) {
+  return classes_.try_emplace(number, Class{btl::Chooser(methods, margin)}).first->second;
+}
+
+// With traffic both ways, each side's method colours the other's timings, and two that chose apart could hold each
+// other in a bad choice. So the higher rank does as the lower does, for as long as that keeps receiving such messages.
+void Rendezvous::note_peers_choice(const wire::Reply& reply) {
+  if (peer_.id >= own_id) return;
+  Class& shared = class_numbered(reply.message_class);
+  shared.peers_method = reply.method;
+  shared.uses_of_peers_method = 4;
+}
+
 void Rendezvous::choose(Active& active, const btl::Region& local) {
   const std::size_t size = active.receive->outcome.received;
+  if (size < smallest_direct_copy && setting.get() == Setting::measured) return;
+  active.message_class = class_of(size, active.begin.region, local);
   if (setting.get() != Setting::measured) {
     active.method = static_cast<Method>(static_cast<int>(setting.get()) - 1);
-  } else if (size >= smallest_direct_copy) {
-    active.chooser = &choosers_.try_emplace(class_of(size, active.begin.region, local), methods).first->second;
-    active.method = static_cast<Method>(active.chooser->choice());
+  } else if (Class& like = class_numbered(active.message_class); like.uses_of_peers_method > 0) {
+    --like.uses_of_peers_method;
+    active.method = like.peers_method;
+  } else {
+    active.chooser = &like.chooser;
+    active.method = static_cast<Method>(like.chooser.choice());
     active.started = now_ns();
   }
 }
@@ -71,20 +93,22 @@ void Rendezvous::start(Active& active) {
   const layout::Buffer& buffer = active.receive->buffer;
   const wire::Begin& begin = active.begin;
   const std::size_t end = active.receive->outcome.received;
-  wire::Reply reply{.send = begin.send, .receive = wire::token_of(*active.receive), .offset = begin.head, .end = end};
 
   active.method = Method::pipeline;
+  active.message_class = 0;
   active.chooser = nullptr;
+  btl::Region local;
   btl::RemoteMemory* const memory = peer_.endpoint().remote_memory();
   if (memory != nullptr && begin.region.address != 0 && buffer.is_contiguous() && memory->can_reach(begin.region)) {
-    reply.region = memory->expose({buffer.base, end});
-    choose(active, reply.region);
+    local = memory->expose({buffer.base, end});
+    choose(active, local);
   }
 
+  wire::Reply reply = active.reply();
+  reply.offset = begin.head;
+  reply.end = end;
   switch (active.method) {
     case Method::pipeline:
-      reply.flags = wire::Reply::last;
-      reply.region = {};
       return send_control(peer_, reply);
     case Method::get:
       return active.start_get(begin.head, end);
@@ -93,11 +117,16 @@ void Rendezvous::start(Active& active) {
       const std::size_t middle = begin.head + (end - begin.head) / 2 / cache_line * cache_line;
       const bool takes_front = peer_.id > own_id;
       (takes_front ? reply.offset : reply.end) = middle;
-      reply.flags = wire::Reply::copies_direct;
+      reply.is_last = false;
+      reply.region = local;
       send_control(peer_, reply);
       return takes_front ? active.start_get(begin.head, middle) : active.start_get(middle, end);
     }
   }
+}
+
+wire::Reply Rendezvous::Active::reply() const {
+  return {.method = method, .message_class = message_class, .send = begin.send, .receive = wire::token_of(*receive)};
 }
 
 void Rendezvous::Active::start_get(std::size_t offset, std::size_t end) {
@@ -108,14 +137,12 @@ void Rendezvous::Active::start_get(std::size_t offset, std::size_t end) {
 }
 
 void Rendezvous::Active::on_done(bool succeeded, btl::Order order) {
-  wire::Reply reply{.flags = wire::Reply::last, .send = begin.send, .receive = wire::token_of(*receive)};
-  if (succeeded) {
-    reply.flags |= wire::Reply::copies_direct;
-  } else {
-    reply.offset = get_offset;
-    reply.end = get_end;
+  wire::Reply last = reply();
+  if (!succeeded) {
+    last.offset = get_offset;
+    last.end = get_end;
   }
-  send_control(*peer, reply, order);
+  send_control(*peer, last, order);
   if (succeeded) note_landed(*peer, *receive, get_end - get_offset);
 }
 

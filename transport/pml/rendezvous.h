@@ -13,17 +13,12 @@ namespace halyard::pml {
 /// fastest for messages like it.
 class Rendezvous final : Task {
  public:
-  enum class Method {
-    pipeline,  ///< The sender copies into fragments, and the receiver out of them.
-    split,     ///< The sender puts one half while the receiver gets the other.
-    get,       ///< The receiver gets it all, and needs no help.
-  };
-
   static Rendezvous& with(Peer& peer);
   explicit Rendezvous(Peer& peer) : peer_(peer) {}
 
   void add(Receive& receive, const wire::Begin& begin);
   void on_complete(Receive& receive);
+  void note_peers_choice(const wire::Reply& reply);
   bool is_busy() const { return active_[0].receive != nullptr || active_[1].receive != nullptr || !waiting_.empty(); }
 
  private:
@@ -34,6 +29,7 @@ class Rendezvous final : Task {
 
   struct Active final : btl::Transfer {
     void start_get(std::size_t offset, std::size_t end);
+    wire::Reply reply() const;
     void on_done(bool succeeded, btl::Order order) override;
 
     Peer* peer = nullptr;
@@ -42,10 +38,19 @@ class Rendezvous final : Task {
     std::size_t get_offset = 0;
     std::size_t get_end = 0;
     btl::Chooser* chooser = nullptr;  ///< Null if there was no choice.
-    Method method{};
+    wire::Method method{};
+    std::uint16_t message_class = 0;
     std::int64_t started = 0;
   };
 
+  /// Long messages of like size in like memory.
+  struct Class {
+    btl::Chooser chooser;
+    wire::Method peers_method{};
+    int uses_of_peers_method = 0;
+  };
+
+  Class& class_numbered(int number);
   void run() override;
   void start(Active& active);
   void choose(Active& active, const btl::Region& local);
@@ -55,7 +60,7 @@ class Rendezvous final : Task {
   std::array<Active, 2> active_;
   std::deque<Waiting> waiting_;
   std::int64_t last_completion_ = 0;
-  std::map<int, btl::Chooser> choosers_;
+  std::map<int, Class> classes_;
 };
 
 }  // namespace halyard::pml

@@ -1,18 +1,21 @@
 #include "transport/pml/sender.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "transport/pml/credit.h"
 #include "transport/pml/engine.h"
 #include "transport/pml/pml.h"
+#include "transport/pml/rendezvous.h"
 
 namespace halyard::pml {
 namespace {
 
 using wire::Kind;
 
-// More fragments overlap the two sides' copies better, but each has a fixed cost.
-constexpr std::size_t fragments_wanted = 6;
+// What one more fragment costs, and what a byte costs to pack, both in bytes of a plain copy.
+constexpr float cost_of_a_fragment = 5000;
+constexpr std::size_t cost_of_packing = 5;
 
 template <class Header>
 bool try_fragment(Peer& peer, const Header& header, const btl::Payload& payload) {
@@ -20,8 +23,21 @@ bool try_fragment(Peer& peer, const Header& header, const btl::Payload& payload)
   return peer.endpoint().try_send(bytes_of(header), payload, order);
 }
 
-std::size_t fragment_size(const Peer& peer, std::size_t total) {
-  return std::clamp(round_up(total / fragments_wanted, 4 * KiB), peer.limits.pipeline_from, peer.limits.fragment);
+std::size_t copy_cost(const layout::Buffer& message) {
+  return message.size * (message.is_contiguous() ? 1 : cost_of_packing);
+}
+
+bool is_one_fragment(const Peer& peer, const layout::Buffer& message) {
+  return copy_cost(message) <= peer.limits.pipeline_from;
+}
+
+/// More fragments overlap the two sides' copies better, but each has a fixed cost. The sum of the two losses is least
+/// when their number grows as the square root of the size.
+std::size_t fragment_size(const Peer& peer, const layout::Buffer& message) {
+  if (is_one_fragment(peer, message)) return peer.limits.pipeline_from;
+  const auto fragments =
+      static_cast<std::uint32_t>(std::lround(std::sqrt(static_cast<float>(copy_cost(message)) / cost_of_a_fragment)));
+  return std::min(round_up(message.size / std::max(fragments, 1U) + 1, cache_line), peer.limits.fragment);
 }
 
 void finish_part(Send& send) {
@@ -57,7 +73,8 @@ bool try_begin(Peer& peer, Send& send) {
     begin.head = head_helps && peer.credit > 0 ? std::min(size, peer.limits.rendezvous_head) : 0;
   }
 
-  const std::size_t first = std::min(begin.head, fragment_size(peer, size));
+  send.fragment = fragment_size(peer, send.buffer);
+  const std::size_t first = std::min(begin.head, send.fragment);
   if (first == size && begin.send == 0) {
     if (!try_whole(peer, send.to, send.buffer)) return false;
   } else {
@@ -82,7 +99,7 @@ bool push_head(Peer& peer, Send& send, bool& moved) {
     moved = true;
   }
   while (send.head_sent < send.head) {
-    const std::size_t size = std::min(send.head - send.head_sent, fragment_size(peer, send.buffer.size));
+    const std::size_t size = std::min(send.head - send.head_sent, send.fragment);
     if (!try_fragment(peer, wire::More{}, {&send.buffer, send.head_sent, size})) return false;
     send.head_sent += size;
     moved = true;
@@ -113,7 +130,7 @@ void push_messages(Peer& peer, bool& moved) {
 void push_range(Peer& peer, bool& moved) {
   if (peer.backlog.ranges.empty()) return;
   Backlog::Range& range = peer.backlog.ranges.front();
-  const std::size_t size = std::min(range.end - range.offset, range.fragment);
+  const std::size_t size = std::min(range.end - range.offset, range.send->fragment);
   const wire::Piece piece{.kind = Kind::data, .receive = range.receive, .offset = range.offset, .size = size};
   if (!try_fragment(peer, piece, {&range.send->buffer, range.offset, size})) return;
   moved = true;
@@ -125,7 +142,7 @@ void push_range(Peer& peer, bool& moved) {
 
 void queue_range(Peer& peer, const wire::Reply& reply) {
   Send& send = wire::from_token<Send>(reply.send);
-  peer.backlog.ranges.push_back({&send, reply.receive, reply.offset, reply.end, fragment_size(peer, send.buffer.size)});
+  peer.backlog.ranges.push_back({&send, reply.receive, reply.offset, reply.end});
   note_backlog(peer);
 }
 
@@ -177,7 +194,7 @@ bool push_backlog(Peer& peer) {
 
 bool try_send_eagerly(const Address& to, const layout::Buffer& buffer) {
   Peer& peer = peer_of(to.peer);
-  return buffer.size < peer.eager_bound && buffer.size <= peer.limits.pipeline_from && peer.credit > 0 &&
+  return buffer.size < peer.eager_bound && is_one_fragment(peer, buffer) && peer.credit > 0 &&
          peer.backlog.messages.empty() && try_whole(peer, to, buffer);
 }
 
@@ -193,8 +210,8 @@ void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Com
   // A process that only sends has no other occasion to notice that credit has come back.
   if (peer.credit <= 0) engine->poll_transports_until([&] { return peer.credit > 0; });
 
+  if (bool moved = false; peer.backlog.messages.empty() && push_head(peer, send, moved)) return finish_part(send);
   peer.backlog.messages.push_back(send);
-  push_backlog(peer);
   peer.update_shortcut();
   note_backlog(peer);
 }
@@ -220,14 +237,15 @@ void on_cancelled(const wire::Cancel& answer) {
 
 void on_reply(Peer& peer, const wire::Reply& reply) {
   Send& send = wire::from_token<Send>(reply.send);
-  if (send.buffer.is_contiguous() && send.head < send.buffer.size) {
-    peer.wants_no_head = (reply.flags & wire::Reply::copies_direct) != 0;
+  if (reply.message_class != 0) {
+    peer.wants_no_head = reply.method != wire::Method::pipeline;
+    Rendezvous::with(peer).note_peers_choice(reply);
   }
   if (reply.offset < reply.end) {
     ++send.unfinished;
     reply.region.address != 0 ? (new Put(peer, reply))->start() : queue_range(peer, reply);
   }
-  if ((reply.flags & wire::Reply::last) != 0) finish_part(send);
+  if (reply.is_last) finish_part(send);
 }
 
 }  // namespace halyard::pml

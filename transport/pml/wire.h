@@ -49,15 +49,20 @@ struct More {
   Kind kind = Kind::more;
 };
 
+/// How what follows a head is copied.
+enum class Method : std::uint8_t {
+  pipeline,  ///< The sender copies into fragments, and the receiver out of them.
+  split,     ///< The sender puts one half while the receiver gets the other.
+  get,       ///< The receiver gets it all, and needs no help.
+};
+
 /// Asks for the bytes from `offset` to `end`, which may be none.
 struct Reply {
-  enum Flags : std::uint32_t {
-    last = 1,           ///< The receiver has finished with the sender's memory, and will ask for nothing else.
-    copies_direct = 2,  ///< It would have done better without the head.
-  };
-
   Kind kind = Kind::reply;
-  std::uint32_t flags = 0;
+  /// The receiver has finished with the sender's memory, and will ask for nothing else.
+  bool is_last = true;
+  Method method = Method::pipeline;
+  std::uint16_t message_class = 0;  ///< For which the method was chosen; 0 if there was no choice.
   Token send = 0;
   Token receive = 0;
   std::uint64_t offset = 0;

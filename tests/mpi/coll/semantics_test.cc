@@ -100,15 +100,24 @@ TEST(Semantics, DisagreeingSizesAreReportedAndOverrunNothing) {
         MPI_Ibcast(values.data(), mine, MPI_INT, 0, MPI_COMM_WORLD, &request);
         return MPI_Wait(&request, MPI_STATUS_IGNORE);
       };
-      if (rank_in() == size_of() - 1) {
+      if (rank_in() == size_of() - 1 && count < 3) {
         expect_error(MPI_ERR_TRUNCATE, "sent 12 bytes where " + std::to_string(4 * count) + " were expected",
                      broadcast);
       } else {
         broadcast();
       }
-      EXPECT_EQ(values[std::max(count, rank_in() == size_of() - 1 ? 0 : 3)], rank_in());
+      const int filled = rank_in() == size_of() - 1 ? std::min(count, 3) : 3;
+      for (int i = 0; i < 5; ++i) EXPECT_EQ(values[i], i < filled ? 0 : rank_in());
     }
   }
+}
+
+TEST(Semantics, AShortContributionToAReductionIsReported) {
+  if (size_of() != 2) return;
+  std::array<int, 2> values{};
+  expect_error(MPI_ERR_TRUNCATE, rank_in() == 0 ? "sent 8 bytes where 4" : "sent 4 bytes where 8", [&] {
+    return MPI_Allreduce(MPI_IN_PLACE, values.data(), 1 + rank_in(), MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  });
 }
 
 TEST(Semantics, BadArgumentsAreQuoted) {

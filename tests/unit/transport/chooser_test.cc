@@ -22,20 +22,20 @@ double regret(Chooser& chooser, const std::array<float, 3>& costs, int uses) {
 
 TEST(Chooser, StaysCloseToTheBestMethod) {
   for (const auto& costs : {std::array{1.0F, 3.0F, 8.0F}, {4.0F, 1.0F, 1.5F}, {1.3F, 5.0F, 1.0F}}) {
-    Chooser chooser(3);
+    Chooser chooser(3, 1.05F);
     EXPECT_LT(regret(chooser, costs, 20'000), 1.05);
   }
 }
 
 TEST(Chooser, FollowsAShiftInCostSoon) {
-  Chooser chooser(3);
+  Chooser chooser(3, 1.05F);
   regret(chooser, {1, 2, 3}, 20'000);
   regret(chooser, {4, 2, 1}, 40);
   EXPECT_EQ(chooser.choice(), 2);
 }
 
 TEST(Chooser, NoticesInTheEndThatARivalHasImproved) {
-  Chooser chooser(3);
+  Chooser chooser(3, 1.05F);
   regret(chooser, {2, 3, 3}, 20'000);
   regret(chooser, {2, 1, 3}, 3000);
   EXPECT_LT(regret(chooser, {2, 1, 3}, 3000), 1.05);

@@ -2,9 +2,9 @@
 
 // A ring carries fragments from one process to one other, with no lock and no atomic read-modify-write.
 //
-// Each fragment takes one cell, a cache line that holds its stamp, its header and a small payload, so that a small
-// message costs the reader a single miss. Larger payloads lie in a ring of bytes beside the cells, at places that both
-// sides work out alike. Only stamps are ever polled, so old payload cannot be taken for a new fragment.
+// Each fragment takes one cell, a cache line that holds its header and a small payload, so that a small message costs
+// the reader a single miss. Larger payloads lie in a ring of bytes beside the cells, at places that both sides work out
+// alike. Only the cells' marks are ever polled, so old payload cannot be taken for a new fragment.
 
 #include <array>
 #include <atomic>
@@ -12,40 +12,59 @@
 
 #include "runtime/cpu.h"
 #include "transport/btl/btl.h"
-#include "transport/btl/chooser.h"
 #include "transport/btl/sm/segment.h"
-#include "transport/btl/sm/stores.h"
+#include "transport/btl/sm/store_tuning.h"
 
 namespace halyard::btl::sm {
 
 struct alignas(cache_line) Cell {
   static constexpr std::size_t capacity = max_header_size;
 
-  /// The low bits of the count of fragments, this one included. Written last, with release.
-  std::atomic<std::uint16_t> stamp;
+  /// Which fragment this is: the low bits of its position in the ring, and in a baton its author. Never 0. It is
+  /// written last, with release.
+  std::atomic<std::uint16_t> mark;
   std::uint8_t header_size;
-  /// If not 0, the writer timed its copy; see `Timing`.
-  std::uint8_t is_timed;
+  bool is_timed;  ///< Whether the body ends with a `Timing`.
   std::uint32_t payload_size;
   std::byte body[capacity];
 };
 static_assert(sizeof(Cell) == cache_line);
 
-/// At the end of a timed cell's body.
-struct Timing {
-  std::uint32_t nanoseconds;
-  std::uint8_t payload_class;
-  Stores stores;
-};
+/// One more cell, which two processes take turns to write: whoever has last read a fragment from it may put its next
+/// one there. A reply then needs only the line that its request has just brought over, which saves a third of the
+/// latency of a dialogue. Its mark says in front of which of the ring's cells it belongs.
+///
+/// Where messages cross, both sides would poll the one line and slow each other. So when the lower rank sees that, it
+/// keeps the baton unused for about a lap of its ring.
+///
+/// This is one process's view of it, shared by its reader and its writer for that peer.
+struct Baton {
+  static constexpr std::uint16_t lower_author = 1U << 15U;
+  static constexpr std::uint16_t higher_author = 1U << 14U;
+  static inline constinit Cell never_marked{};
 
-/// Payloads of like size and contiguity share a choice of stores.
-inline constexpr int payload_classes = 8;
+  Cell* held = nullptr;           ///< While it is this process's turn.
+  Cell* awaited = &never_marked;  ///< While it is the peer's.
+  Cell* resting = nullptr;
+  std::uint16_t own_author = 0;
+  std::uint16_t peer_author = 0;
+  bool was_crossed = false;  ///< Whether the ring has brought something since the baton was passed.
+
+  void pass() {
+    awaited = std::exchange(held, nullptr);
+    was_crossed = false;
+  }
+  void take() { (was_crossed && own_author == lower_author ? resting : held) = std::exchange(awaited, &never_marked); }
+  void end_rest() {
+    if (resting != nullptr) held = std::exchange(resting, nullptr);
+  }
+};
 
 /// What the reader tells the writer. It changes a few times per lap.
 struct alignas(2 * cache_line) Feedback {
   std::atomic<std::uint64_t> cells_read;
   std::atomic<std::uint64_t> bytes_read;
-  std::array<std::atomic<Stores>, payload_classes> stores;
+  StoreAdvice advice;
 };
 
 /// The start of a ring's memory. The cells follow, then the bytes.
@@ -54,6 +73,8 @@ struct RingHead {
   PeerId writer;
   int writer_local_rank;
   Feedback feedback;
+  /// Used in the ring from the lower rank to the higher, and the lower has the first turn.
+  alignas(2 * cache_line) Cell baton;
 };
 
 /// One side's view of a ring and its position in it.
@@ -67,10 +88,11 @@ class RingCursor {
   RingHead& head() const { return *reinterpret_cast<RingHead*>(memory_.get()); }
 
  protected:
-  RingCursor(Mapping memory, std::size_t ring_size, SleepState& other_side);
+  RingCursor(Mapping memory, std::size_t ring_size, SleepState& other_side, Baton& baton);
 
   Cell& cell(std::uint64_t position) const { return cells_[position & cell_mask_]; }
-  std::uint16_t next_stamp() const { return static_cast<std::uint16_t>(cells_passed_ + 1); }
+  /// It differs from lap to lap, as there are fewer cells than it has values.
+  std::uint16_t next_mark() const { return static_cast<std::uint16_t>((cells_passed_ & 0xfffU) | 0x1000U); }
 
   /// The position after the next payload. That takes whole cache lines, and starts a new lap where it would wrap.
   std::uint64_t end_of_payload(std::size_t size) const {
@@ -87,6 +109,7 @@ class RingCursor {
   std::uint64_t cell_mask_;
   std::uint64_t cells_passed_ = 0;
   SleepState* other_side_;
+  Baton* baton_;
   std::byte* bytes_;
   std::uint64_t byte_mask_;
   std::uint64_t bytes_passed_ = 0;
@@ -94,14 +117,14 @@ class RingCursor {
 
 class RingWriter : public RingCursor {
  public:
-  RingWriter(Mapping memory, std::size_t ring_size, SleepState& reader);
+  RingWriter(Mapping memory, std::size_t ring_size, SleepState& reader, Baton& baton);
 
   /// The inlined send. The header and `size` bytes have to fit in a cell.
   template <class Header>
-  bool try_write_small(const Header& header, const std::byte* payload, std::size_t size) {
+  [[gnu::always_inline]] bool try_write_small(const Header& header, const std::byte* payload, std::size_t size) {
     if (cells_passed_ == cell_limit_ && !find_room(0)) [[unlikely]]
       return false;
-    Cell& next = cell(cells_passed_);
+    Cell& next = next_cell();
     std::memcpy(next.body, &header, sizeof header);
     copy_few(next.body + sizeof header, payload, size);
     publish(next, sizeof header, size, false);
@@ -114,53 +137,69 @@ class RingWriter : public RingCursor {
   /// In a burst, taking lines from the reader ahead of time keeps the stores from queueing behind misses.
   static constexpr std::uint64_t prefetch_distance = 8;
 
-  void publish(Cell& next, std::size_t header_size, std::size_t payload_size, bool is_timed) {
+  Cell& next_cell() const { return baton_->held != nullptr ? *baton_->held : cell(cells_passed_); }
+
+  [[gnu::always_inline]] void publish(Cell& next, std::size_t header_size, std::size_t payload_size, bool is_timed) {
+    const bool is_baton = &next == baton_->held;
+    const auto mark = static_cast<std::uint16_t>(next_mark() | (is_baton ? baton_->own_author : 0));
     next.header_size = static_cast<std::uint8_t>(header_size);
-    next.is_timed = is_timed ? 1 : 0;
+    next.is_timed = is_timed;
     next.payload_size = static_cast<std::uint32_t>(payload_size);
-    next.stamp.store(next_stamp(), std::memory_order_release);
-    prefetch_for_write(&cell(++cells_passed_ + prefetch_distance));
+    next.mark.store(mark, std::memory_order_release);
+    if (is_baton) {
+      baton_->pass();
+    } else {
+      prefetch_for_write(&cell(++cells_passed_ + prefetch_distance));
+    }
     other_side_->wake_if_asleep();
   }
   /// Reads the feedback. Whether there is now a cell, and room for bytes up to `byte_end`.
   bool find_room(std::uint64_t byte_end);
-  /// Whether the copy was timed.
-  bool write_payload(const Payload& payload, Cell* room_for_timing);
 
   std::uint64_t cell_limit_;
   std::uint64_t byte_limit_;
-  std::array<Stores, payload_classes> stores_{};
-  std::array<std::uint8_t, payload_classes> untimed_{};
-  bool measures_;
+  StoreSelector stores_;
 };
 
 class RingReader : public RingCursor {
  public:
-  RingReader(Mapping memory, std::size_t ring_size, SleepState& writer);
+  RingReader(Mapping memory, std::size_t ring_size, SleepState& writer, Baton& baton);
 
-  bool has_fragment() const { return cell(cells_passed_).stamp.load(std::memory_order_acquire) == next_stamp(); }
+  /// Null if nothing has arrived.
+  Cell* next_fragment() const {
+    // The ring first: if that shows a fragment, a baton that was written before it shows too.
+    Cell& in_ring = cell(cells_passed_);
+    const bool is_in_ring = in_ring.mark.load(std::memory_order_acquire) == next_mark();
+    if (baton_->awaited->mark.load(std::memory_order_acquire) == (next_mark() | baton_->peer_author))
+      return baton_->awaited;
+    return is_in_ring ? &in_ring : nullptr;
+  }
 
-  /// Call when `has_fragment`.
-  void deliver(Sink& sink) {
-    const Cell& next = cell(cells_passed_++);
+  /// Returns what the sink does.
+  [[gnu::always_inline]] bool deliver(Cell& next, Sink& sink) {
     const Bytes header(next.body, next.header_size);
-    if (header.size() + next.payload_size <= Cell::capacity) {
-      sink.on_fragment(writer_, header, {next.body + header.size(), next.payload_size});
+    const bool is_in_cell = header.size() + next.payload_size <= Cell::capacity;
+    const bool wants_more = is_in_cell
+                                ? sink.on_fragment(writer_, header, {next.body + header.size(), next.payload_size})
+                                : deliver_from_bytes(next, sink);
+    if (&next == baton_->awaited) {
+      baton_->take();
     } else {
-      deliver_from_bytes(next, sink);
+      baton_->was_crossed = true;
+      if (++cells_passed_ >= report_at_cell_) [[unlikely]]
+        report();
     }
-    if (cells_passed_ >= report_at_cell_) [[unlikely]]
-      report();
+    return wants_more;
   }
 
  private:
-  void deliver_from_bytes(const Cell& next, Sink& sink);
+  bool deliver_from_bytes(const Cell& next, Sink& sink);
   void report();
 
   PeerId writer_;
   std::uint64_t report_at_cell_ = 0;
   std::uint64_t report_at_byte_ = 0;
-  std::vector<Chooser> choosers_;  ///< By payload class; made on first use.
+  StoreJudge judge_;
 };
 
 }  // namespace halyard::btl::sm

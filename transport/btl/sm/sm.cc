@@ -11,7 +11,7 @@
 namespace halyard::btl::sm {
 
 const LimitParams limit_params(
-    "sm", {.eager = 64 * KiB, .rendezvous_head = 32 * KiB, .fragment = 64 * KiB, .pipeline_from = 8 * KiB});
+    "sm", {.eager = 64 * KiB, .rendezvous_head = 32 * KiB, .fragment = 128 * KiB, .pipeline_from = 12 * KiB});
 
 namespace {
 
@@ -26,7 +26,7 @@ const Param<std::size_t> ring_size_param{{
 
 constexpr std::string_view modex_key = "btl.sm";
 // A ring that keeps delivering is polled first, but not for ever.
-constexpr int longest_streak = 32;
+constexpr int longest_streak = 256;
 
 /// What each process puts into the modex. Only processes of its own host read it.
 struct Contact {
@@ -51,8 +51,8 @@ Mapping map_ring(const Segment& segment, Offset offset) {
 
 class SmEndpoint final : public Endpoint {
  public:
-  SmEndpoint(Segment& segment, Heap& heap, Member& peer, PeerId self, int local_rank)
-      : SmEndpoint(segment, heap, peer, segment.reserve(RingCursor::memory_size(segment.ring_size())), self,
+  SmEndpoint(Segment& segment, Heap& heap, Member& peer, Baton& baton, PeerId self, int local_rank)
+      : SmEndpoint(segment, heap, peer, baton, segment.reserve(RingCursor::memory_size(segment.ring_size())), self,
                    local_rank) {}
 
   Limits limits() const override {
@@ -67,8 +67,8 @@ class SmEndpoint final : public Endpoint {
   RingWriter& ring() { return ring_; }
 
  private:
-  SmEndpoint(Segment& segment, Heap& heap, Member& peer, Offset offset, PeerId self, int local_rank)
-      : ring_(map_ring(segment, offset), segment.ring_size(), peer.sleep),
+  SmEndpoint(Segment& segment, Heap& heap, Member& peer, Baton& baton, Offset offset, PeerId self, int local_rank)
+      : ring_(map_ring(segment, offset), segment.ring_size(), peer.sleep, baton),
         memory_(heap, peer.identity),
         largest_payload_(RingCursor::largest_payload(segment.ring_size())) {
     RingHead& head = ring_.head();
@@ -109,26 +109,20 @@ class SmBtl final : public Btl {
   std::unique_ptr<Endpoint> connect(PeerId peer) override {
     const std::optional<int> index = local_rank_of(peer);
     if (!index) return nullptr;
-    return std::make_unique<SmEndpoint>(*segment_, *heap_, segment_->member(*index), modex_.job().self.rank,
-                                        local_rank());
+    return std::make_unique<SmEndpoint>(*segment_, *heap_, segment_->member(*index), baton_with(*index),
+                                        modex_.job().self.rank, local_rank());
   }
 
-  /// Delivers one fragment at most: looking at the cell after it would put a cache miss between an arrival and its
-  /// receive's return.
   bool poll(Sink& sink) override {
     if (self_->newest_ring.load(std::memory_order_acquire) != newest_known_) [[unlikely]]
       open_new_rings();
-    for (std::size_t left = rings_.size(); left != 0; --left) {
+    for (std::size_t left = ring_count_; left != 0; --left) {
       RingReader& ring = rings_[turn_];
-      const bool has_fragment = ring.has_fragment();
-      if (!has_fragment || ++streak_ == longest_streak) {
-        streak_ = 0;
-        if (++turn_ == rings_.size()) turn_ = 0;
-      }
-      if (has_fragment) {
-        ring.deliver(sink);
+      if (Cell* const fragment = ring.next_fragment()) {
+        deliver_from(ring, fragment, sink);
         return true;
       }
+      next_turn();
     }
     return false;
   }
@@ -156,6 +150,28 @@ class SmBtl final : public Btl {
   }
   int local_rank() const { return *local_rank_of(modex_.job().self.rank); }
 
+  void next_turn() {
+    streak_ = 0;
+    if (++turn_ == ring_count_) turn_ = 0;
+  }
+
+  void deliver_from(RingReader& ring, Cell* fragment, Sink& sink) {
+    while (fragment != nullptr) {
+      const bool wants_more = ring.deliver(*fragment, sink);
+      if (++streak_ == longest_streak) return next_turn();
+      fragment = wants_more ? ring.next_fragment() : nullptr;
+    }
+  }
+
+  Baton& baton_with(int other) {
+    const auto [place, is_new] = batons_.try_emplace(other);
+    if (is_new && other != local_rank()) {
+      place->second.own_author = local_rank() < other ? Baton::lower_author : Baton::higher_author;
+      place->second.peer_author = local_rank() < other ? Baton::higher_author : Baton::lower_author;
+    }
+    return place->second;
+  }
+
   void invite(int rank) {
     const auto data = modex_.get({modex_.job().self.job, static_cast<std::uint32_t>(rank)}, modex_key);
     if (!data || data->size() != sizeof(Contact)) {
@@ -171,10 +187,11 @@ class SmBtl final : public Btl {
     std::vector<RingReader> opened;
     for (Offset offset = newest; offset != newest_known_; offset = opened.back().head().older_ring) {
       Mapping memory = map_ring(*segment_, offset);
-      Member& writer = segment_->member(reinterpret_cast<const RingHead*>(memory.get())->writer_local_rank);
-      opened.emplace_back(std::move(memory), segment_->ring_size(), writer.sleep);
+      const int writer = reinterpret_cast<const RingHead*>(memory.get())->writer_local_rank;
+      opened.emplace_back(std::move(memory), segment_->ring_size(), segment_->member(writer).sleep, baton_with(writer));
     }
     std::move(opened.begin(), opened.end(), std::back_inserter(rings_));
+    ring_count_ = rings_.size();
     newest_known_ = newest;
   }
 
@@ -187,6 +204,8 @@ class SmBtl final : public Btl {
   Member* self_ = nullptr;
   Offset newest_known_ = 0;
   std::vector<RingReader> rings_;
+  std::map<int, Baton> batons_;  ///< By local rank.
+  std::size_t ring_count_ = 0;   ///< Spares each poll a division.
   std::size_t turn_ = 0;
   int streak_ = 0;
 };

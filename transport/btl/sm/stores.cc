@@ -23,38 +23,40 @@ const Param<Setting> setting{{
 
 #if defined(__x86_64__)
 
-/// These three copy whole cache lines.
 void move_block(std::byte* to, const std::byte* from, std::size_t size) {
   asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
 
-using Line = char __attribute__((vector_size(cache_line), may_alias, aligned(1)));
-
 [[gnu::target_clones("avx512f", "avx2", "default")]] void move_cached(std::byte* to, const std::byte* from,
                                                                       std::size_t size) {
-  for (std::size_t at = 0; at < size; at += cache_line) {
+  using Line = char __attribute__((vector_size(cache_line), may_alias, aligned(1)));
+  const auto copy_line = [&](std::size_t at) __attribute__((always_inline)) {
     *reinterpret_cast<Line*>(to + at) = *reinterpret_cast<const Line*>(from + at);
+  };
+  for (std::size_t at = 0; at + cache_line < size; at += cache_line) {
+    copy_line(at);
     asm("");  // Keeps the loop from being turned back into memcpy.
   }
+  copy_line(size - cache_line);
 }
 
 void move_streaming(std::byte* to, const std::byte* from, std::size_t size) {
+  const std::size_t lines = size / cache_line * cache_line;
+  copy_few(to + lines, from + lines, size - lines);
 #pragma GCC unroll 4
-  for (std::size_t at = 0; at < size; at += sizeof(__m128i)) {
+  for (std::size_t at = 0; at < lines; at += sizeof(__m128i)) {
     _mm_stream_si128(reinterpret_cast<__m128i*>(to + at), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
   }
 }
 
 void move(Stores stores, std::byte* to, const std::byte* from, std::size_t size) {
-  const std::size_t lines = size / cache_line * cache_line;
-  std::memcpy(to + lines, from + lines, size - lines);
   switch (stores) {
     case Stores::block:
-      return move_block(to, from, lines);
+      return move_block(to, from, size);
     case Stores::cached:
-      return move_cached(to, from, lines);
+      return move_cached(to, from, size);
     case Stores::streaming:
-      return move_streaming(to, from, lines);
+      return move_streaming(to, from, size);
   }
 }
 

@@ -28,7 +28,7 @@ inline constexpr int kinds_of_stores = 1;
 /// What the user has asked for in place of measuring.
 std::optional<Stores> forced_stores();
 
-/// `to` begins a cache line. A release store after the call publishes the bytes.
+/// `to` begins a cache line, and the payload is at least that long. A release store after the call publishes the bytes.
 void store_payload(Stores stores, const Payload& payload, std::byte* to);
 
 }  // namespace halyard::btl::sm
