@@ -10,7 +10,7 @@ check_PROGRAMS =
 noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh setup.cfg
+EXTRA_DIST = autogen.sh setup.cfg CHANGELOG.md README.md docs
 # Folders add their own targets to these, since Automake allows one hook of each name.
 INSTALL_HOOKS =
 UNINSTALL_HOOKS =

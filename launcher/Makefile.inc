@@ -49,8 +49,6 @@ launcher_mpirun_mpirun_LDFLAGS = $(ALL_PARAMETERS_LDFLAGS)
 launcher_wrapper_mpicc_SOURCES = launcher/wrapper/main.cc
 launcher_wrapper_mpicc_LDADD = launcher/libcommon.la runtime/libruntime.la
 
-EXTRA_DIST += docs/compiling.md docs/from-open-mpi.md docs/running.md
-
 CXX_WRAPPERS = mpicxx mpic++ mpiCC
 INSTALL_HOOKS += install-launcher-links
 UNINSTALL_HOOKS += uninstall-launcher-links

@@ -1,1 +1,1 @@
-EXTRA_DIST += tests/info/test_info_tool.py docs/parameters.md docs/placement.md
+EXTRA_DIST += tests/info/test_info_tool.py

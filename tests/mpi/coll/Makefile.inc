@@ -6,4 +6,4 @@ tests_mpi_coll_tests_SOURCES = \
   tests/mpi/coll/support.cc tests/mpi/coll/support.h
 tests_mpi_coll_tests_LDADD = $(MPI_TEST_LDADD)
 tests_mpi_coll_tests_LDFLAGS = $(MPI_TEST_LDFLAGS)
-EXTRA_DIST += tests/mpi/coll/test_coll.py docs/collectives.md
+EXTRA_DIST += tests/mpi/coll/test_coll.py
