@@ -14,8 +14,8 @@ namespace {
 using wire::Kind;
 
 // What one more fragment costs, and what a byte costs to pack, both in bytes of a plain copy.
-constexpr float cost_of_a_fragment = 5000;
-constexpr std::size_t cost_of_packing = 5;
+constexpr float cost_of_a_fragment = 3800;
+constexpr std::size_t cost_of_packing = 4;
 
 template <class Header>
 bool try_fragment(Peer& peer, const Header& header, const btl::Payload& payload) {
@@ -74,7 +74,8 @@ bool try_begin(Peer& peer, Send& send) {
   }
 
   send.fragment = fragment_size(peer, send.buffer);
-  const std::size_t first = std::min(begin.head, send.fragment);
+  // A rendezvous sends its envelope ahead, so that the reply comes back while the head is being written.
+  const std::size_t first = is_eager ? std::min(begin.head, send.fragment) : 0;
   if (first == size && begin.send == 0) {
     if (!try_whole(peer, send.to, send.buffer)) return false;
   } else {

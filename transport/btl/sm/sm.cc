@@ -11,7 +11,7 @@
 namespace halyard::btl::sm {
 
 const LimitParams limit_params(
-    "sm", {.eager = 64 * KiB, .rendezvous_head = 32 * KiB, .fragment = 128 * KiB, .pipeline_from = 12 * KiB});
+    "sm", {.eager = 64 * KiB, .rendezvous_head = 64 * KiB, .fragment = 128 * KiB, .pipeline_from = 12 * KiB});
 
 namespace {
 
