@@ -135,7 +135,7 @@ class RingWriter : public RingCursor {
 
  private:
   /// In a burst, taking lines from the reader ahead of time keeps the stores from queueing behind misses.
-  static constexpr std::uint64_t prefetch_distance = 8;
+  static constexpr std::uint64_t prefetch_distance = 16;
 
   Cell& next_cell() const { return baton_->held != nullptr ? *baton_->held : cell(cells_passed_); }
 
