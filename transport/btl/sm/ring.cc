@@ -6,6 +6,7 @@ namespace halyard::btl::sm {
 namespace {
 
 constexpr int reports_per_lap = 8;
+constexpr std::size_t largest_short_payload = 1 * KiB;
 // Prefetching hides the start of a short copy, but only delays a long one.
 constexpr std::size_t largest_prefetched_payload = 6 * KiB;
 constexpr std::size_t timing_offset = Cell::capacity - sizeof(Timing);
@@ -49,13 +50,16 @@ bool RingWriter::try_write(Bytes header, const Payload& payload) {
   if ((cells_passed_ == cell_limit_ || byte_end > byte_limit_) && !find_room(byte_end)) return false;
 
   // The cell is written last and in one go, since each poll of the reader's takes its line away again.
-  Cell& next = next_cell();
+  Cell& next = fits_in_cell ? next_cell() : cell(cells_passed_);
   bool is_timed = false;
   if (fits_in_cell) {
     payload.copy_to(next.body + header.size());
   } else {
-    // If the reader is busy with an earlier fragment, this spares the next payload a wait behind the cell's miss.
-    prefetch_for_write(&next);
+    if (payload.size <= largest_short_payload) {
+      // The reader watches all these lines. Asking for them together costs one miss, and storing to them several.
+      prefetch_for_write(&next);
+      for_lines_ahead(payload.size, [](const std::byte* line) { prefetch_for_write(line); });
+    }
     std::byte* const timing = header.size() <= timing_offset ? next.body + timing_offset : nullptr;
     is_timed = stores_.write(payload, pass_payload(payload.size), head().feedback.advice, timing);
   }
@@ -79,6 +83,7 @@ bool RingReader::deliver_from_bytes(const Cell& next, Sink& sink) {
   if (next.is_timed) {
     judge_.record(load<Timing>(next.body + timing_offset), now_ns() - began, payload.size(), head().feedback.advice);
   }
+  if (payload.size() <= largest_short_payload) last_short_payload_ = next.payload_size;
   if (bytes_passed_ >= report_at_byte_) report();
   return wants_more;
 }

@@ -31,7 +31,7 @@ struct alignas(cache_line) Cell {
 static_assert(sizeof(Cell) == cache_line);
 
 /// One more cell, which two processes take turns to write: whoever has last read a fragment from it may put its next
-/// one there. A reply then needs only the line that its request has just brought over, which saves a third of the
+/// small one there. A reply then needs only the line that its request has just brought over, which saves a third of the
 /// latency of a dialogue. Its mark says in front of which of the ring's cells it belongs.
 ///
 /// Where messages cross, both sides would poll the one line and slow each other. So when the lower rank sees that, it
@@ -102,6 +102,11 @@ class RingCursor {
   std::byte* pass_payload(std::size_t size) {
     bytes_passed_ = end_of_payload(size);
     return bytes_ + ((bytes_passed_ - round_up(size, cache_line)) & byte_mask_);
+  }
+
+  /// Calls `touch` on each line that a payload of this size would take next.
+  void for_lines_ahead(std::size_t size, const auto& touch) const {
+    for (std::size_t at = 0; at < size; at += cache_line) touch(bytes_ + ((bytes_passed_ + at) & byte_mask_));
   }
 
   Mapping memory_;
@@ -175,9 +180,15 @@ class RingReader : public RingCursor {
     return is_in_ring ? &in_ring : nullptr;
   }
 
+  /// Call before looking for a fragment. If its payload is as short as the last, both then come over at once.
+  void prefetch_short_payload() const {
+    for_lines_ahead(last_short_payload_, [](const std::byte* line) { __builtin_prefetch(line); });
+  }
+
   /// Returns what the sink does.
   [[gnu::always_inline]] bool deliver(Cell& next, Sink& sink) {
     const Bytes header(next.body, next.header_size);
+    last_short_payload_ = 0;
     const bool is_in_cell = header.size() + next.payload_size <= Cell::capacity;
     const bool wants_more = is_in_cell
                                 ? sink.on_fragment(writer_, header, {next.body + header.size(), next.payload_size})
@@ -197,6 +208,7 @@ class RingReader : public RingCursor {
   void report();
 
   PeerId writer_;
+  std::uint32_t last_short_payload_ = 0;
   std::uint64_t report_at_cell_ = 0;
   std::uint64_t report_at_byte_ = 0;
   StoreJudge judge_;

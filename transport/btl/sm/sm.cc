@@ -116,6 +116,7 @@ class SmBtl final : public Btl {
   bool poll(Sink& sink) override {
     if (self_->newest_ring.load(std::memory_order_acquire) != newest_known_) [[unlikely]]
       open_new_rings();
+    if (latest_ != nullptr) latest_->prefetch_short_payload();
     for (std::size_t left = ring_count_; left != 0; --left) {
       RingReader& ring = rings_[turn_];
       if (Cell* const fragment = ring.next_fragment()) {
@@ -156,6 +157,7 @@ class SmBtl final : public Btl {
   }
 
   void deliver_from(RingReader& ring, Cell* fragment, Sink& sink) {
+    latest_ = &ring;
     while (fragment != nullptr) {
       const bool wants_more = ring.deliver(*fragment, sink);
       if (++streak_ == longest_streak) return next_turn();
@@ -191,6 +193,7 @@ class SmBtl final : public Btl {
       opened.emplace_back(std::move(memory), segment_->ring_size(), segment_->member(writer).sleep, baton_with(writer));
     }
     std::move(opened.begin(), opened.end(), std::back_inserter(rings_));
+    latest_ = nullptr;
     ring_count_ = rings_.size();
     newest_known_ = newest;
   }
@@ -204,8 +207,9 @@ class SmBtl final : public Btl {
   Member* self_ = nullptr;
   Offset newest_known_ = 0;
   std::vector<RingReader> rings_;
-  std::map<int, Baton> batons_;  ///< By local rank.
-  std::size_t ring_count_ = 0;   ///< Spares each poll a division.
+  std::map<int, Baton> batons_;   ///< By local rank.
+  std::size_t ring_count_ = 0;    ///< Spares each poll a division.
+  RingReader* latest_ = nullptr;  ///< The one that delivered last.
   std::size_t turn_ = 0;
   int streak_ = 0;
 };
