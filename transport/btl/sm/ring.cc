@@ -7,6 +7,8 @@ namespace {
 
 constexpr int reports_per_lap = 8;
 constexpr std::size_t largest_short_payload = 1 * KiB;
+constexpr std::size_t surely_a_part = 16 * KiB;
+constexpr std::size_t look_ahead = 4 * KiB;
 // Prefetching hides the start of a short copy, but only delays a long one.
 constexpr std::size_t largest_prefetched_payload = 6 * KiB;
 constexpr std::size_t timing_offset = Cell::capacity - sizeof(Timing);
@@ -59,6 +61,9 @@ bool RingWriter::try_write(Bytes header, const Payload& payload) {
       // The reader watches all these lines. Asking for them together costs one miss, and storing to them several.
       prefetch_for_write(&next);
       for_lines_ahead(payload.size, [](const std::byte* line) { prefetch_for_write(line); });
+    } else if (payload.size > largest_prefetched_payload) {
+      // The reader is probably busy with the part before, and leaves the line here until it is written.
+      prefetch_for_write(&next);
     }
     std::byte* const timing = header.size() <= timing_offset ? next.body + timing_offset : nullptr;
     is_timed = stores_.write(payload, pass_payload(payload.size), head().feedback.advice, timing);
@@ -84,6 +89,11 @@ bool RingReader::deliver_from_bytes(const Cell& next, Sink& sink) {
     judge_.record(load<Timing>(next.body + timing_offset), now_ns() - began, payload.size(), head().feedback.advice);
   }
   if (payload.size() <= largest_short_payload) last_short_payload_ = next.payload_size;
+  if (payload.size() > largest_short_payload && (wants_more || payload.size() >= surely_a_part)) {
+    // The next part of the message is probably written by now, and its misses can overlap its cell's.
+    __builtin_prefetch(&cell(cells_passed_ + 1));
+    for_lines_ahead(look_ahead, [](const std::byte* line) { __builtin_prefetch(line); });
+  }
   if (bytes_passed_ >= report_at_byte_) report();
   return wants_more;
 }
