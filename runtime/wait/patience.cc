@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 
 #include "runtime/param/param.h"
 #include "runtime/wait/cpu_quota.h"
@@ -30,12 +31,14 @@ constexpr int spins_on_own_cpu = 512;
 constexpr int yields_per_check = 16;
 constexpr int least_yields = 4;
 constexpr std::int64_t long_yield_ns = 700'000;
+constexpr std::int64_t ordinary_turn_ns = 50'000;
 constexpr std::int64_t longest_skip_ns = 250'000'000;
 // A sleeper costs its waker microseconds, but lets the kernel balance the load, or saves quota.
 constexpr std::int64_t crowded_sleep_after_ns = 200'000;
 constexpr std::int64_t rationed_sleep_after_ns = 20'000;
 
 int local_ranks = 1;
+int ranks_per_cpu = 1;
 bool cpu_is_shared = false;
 /// Until then, waits go from spinning straight to sleep.
 std::int64_t sleep_until_ns = 0;
@@ -45,7 +48,7 @@ std::int64_t sleep_until_ns = 0;
 void note_yield(std::int64_t began, std::int64_t ended) {
   static std::int64_t slices_to_skip = 0;
   static int short_yields = 0;
-  if (ended - began < long_yield_ns) {
+  if (ended - began < long_yield_ns + ranks_per_cpu * ordinary_turn_ns) {
     if (++short_yields == yields_per_check) slices_to_skip = short_yields = 0;
     return;
   }
@@ -78,7 +81,14 @@ std::optional<bool> yields_switch() {
 
 }  // namespace
 
-void Patience::start(int ranks_on_host) { local_ranks = ranks_on_host; }
+void Patience::start(int ranks_on_host) {
+  local_ranks = ranks_on_host;
+  // A rank that is bound to one CPU has been given its own, if there are enough.
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  const int cpus = CPU_COUNT(&allowed) > 1 ? CPU_COUNT(&allowed) : get_nprocs();
+  ranks_per_cpu = (ranks_on_host + cpus - 1) / cpus;
+}
 
 bool Patience::yield() {
   const std::int64_t now = now_ns();
@@ -95,8 +105,8 @@ void Patience::yield_and_learn(std::int64_t began) {
   }
   if (const auto switches = yields_switch()) cpu_is_shared = *switches;
   note_yield(began, now_ns());
-  // Spinning is dear beside ranks that wait too, but cheap beside a time slice.
-  const bool spins = !yield_when_idle.get() && (!cpu_is_shared || began < sleep_until_ns);
+  // On a shared CPU spinning pays only where others compute there and the awaited rank may be running elsewhere.
+  const bool spins = !yield_when_idle.get() && (!cpu_is_shared || (began < sleep_until_ns && ranks_per_cpu == 1));
   spin_limit_ = spins ? spins_on_own_cpu : 0;
 }
 
