@@ -4,6 +4,8 @@
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 
+#include <fstream>
+
 #include "runtime/param/param.h"
 #include "runtime/wait/cpu_quota.h"
 #include "runtime/wait/library_lock.h"
@@ -29,7 +31,7 @@ const Param<int> sleep_after{{
 
 constexpr int spins_on_own_cpu = 512;
 constexpr int yields_per_check = 16;
-constexpr int least_yields = 4;
+constexpr int least_yields = 32;
 constexpr std::int64_t long_yield_ns = 700'000;
 constexpr std::int64_t ordinary_turn_ns = 50'000;
 constexpr std::int64_t longest_skip_ns = 250'000'000;
@@ -43,8 +45,17 @@ bool cpu_is_shared = false;
 /// Until then, waits go from spinning straight to sleep.
 std::int64_t sleep_until_ns = 0;
 
+/// Whether more wants to run on this host than the job's ranks.
+bool host_has_other_work() {
+  double average = 0;
+  int runnable = 0;
+  std::ifstream("/proc/loadavg") >> average >> average >> average >> runnable;
+  return runnable > local_ranks;
+}
+
 /// A process that computes keeps a CPU that it is given for a whole time slice, whereas a sleeper gets it back as soon
-/// as it is woken. So after long yields in close succession, yielding is given up for ever longer.
+/// as it is woken. So after long yields in close succession, yielding is given up for ever longer. But time
+/// given to the job's own ranks is not lost, and sleeping among them leaves CPUs idle.
 void note_yield(std::int64_t began, std::int64_t ended) {
   static std::int64_t slices_to_skip = 0;
   static int short_yields = 0;
@@ -53,6 +64,10 @@ void note_yield(std::int64_t began, std::int64_t ended) {
     return;
   }
   short_yields = 0;
+  if (ranks_per_cpu > 1 && !host_has_other_work()) {
+    slices_to_skip = 0;
+    return;
+  }
   sleep_until_ns = ended + std::min(slices_to_skip * (ended - began), longest_skip_ns);
   slices_to_skip = std::min<std::int64_t>(4 * slices_to_skip + 1, 100);
 }
