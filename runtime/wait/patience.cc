@@ -64,7 +64,8 @@ void note_yield(std::int64_t began, std::int64_t ended) {
     return;
   }
   short_yields = 0;
-  if (ranks_per_cpu > 1 && !host_has_other_work()) {
+  // Once ranks have taken to sleeping, the count of what is runnable says nothing.
+  if (ranks_per_cpu > 1 && slices_to_skip <= 1 && !host_has_other_work()) {
     slices_to_skip = 0;
     return;
   }
