@@ -45,7 +45,7 @@ LAUNCHER_LIBS = launcher/liblauncher.la launcher/libcommon.la rmaps/librmaps.la 
 bin_PROGRAMS += launcher/mpirun/mpirun launcher/wrapper/mpicc
 launcher_mpirun_mpirun_SOURCES = launcher/mpirun/main.cc
 launcher_mpirun_mpirun_LDADD = launcher/liblauncher.la launcher/libcommon.la $(ALL_PARAMETERS_LDADD)
-launcher_mpirun_mpirun_LDFLAGS = $(ALL_PARAMETERS_LDFLAGS)
+launcher_mpirun_mpirun_LDFLAGS = $(ALL_PARAMETERS_LINK)
 launcher_wrapper_mpicc_SOURCES = launcher/wrapper/main.cc
 launcher_wrapper_mpicc_LDADD = launcher/libcommon.la runtime/libruntime.la
 

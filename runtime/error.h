@@ -12,7 +12,7 @@ namespace halyard {
 ///
 ///   throw Error("cannot place {} ranks on {} slots", ranks, slots).note("use -n {}, or add hosts", slots);
 ///
-/// Only `main` and the generated MPI entry points catch it.
+/// It ends up in `main`, or in a generated MPI entry point.
 class Error : public std::exception {
  public:
   template <class... Arguments>

@@ -2,7 +2,7 @@
 # archives keep the objects that nothing refers to. Their code is never run, and so never read from disk.
 ALL_PARAMETERS_LDADD = rmaps/librmaps.la mpi/libcore.la transport/libtransport.la runtime/libruntime.la
 MPI_ARCHIVES = mpi/.libs/libcore.a,transport/.libs/libtransport.a,runtime/.libs/libruntime.a
-ALL_PARAMETERS_LDFLAGS = -Wl,--whole-archive,rmaps/.libs/librmaps.a,$(MPI_ARCHIVES),--no-whole-archive -Wl,--as-needed
+ALL_PARAMETERS_LINK = -Wl,--whole-archive,rmaps/.libs/librmaps.a,$(MPI_ARCHIVES),--no-whole-archive -Wl,--as-needed
 
 bin_PROGRAMS += launcher/info/halyard_info
 launcher_info_halyard_info_SOURCES = \
@@ -11,7 +11,7 @@ launcher_info_halyard_info_SOURCES = \
   launcher/info/main.cc
 launcher_info_halyard_info_LDADD = launcher/liblauncher.la launcher/libcommon.la $(ALL_PARAMETERS_LDADD)
 launcher_info_halyard_info_LDFLAGS = -Wl,--whole-archive,launcher/.libs/liblauncher.a,--no-whole-archive \
-  $(ALL_PARAMETERS_LDFLAGS)
+  $(ALL_PARAMETERS_LINK)
 
 INSTALL_HOOKS += install-info-link
 UNINSTALL_HOOKS += uninstall-info-link

@@ -23,6 +23,8 @@ MPI_Request bcast(const UncheckedData& buffer, int root, Comm& comm, Form form) 
   const Data data = buffer.checked();
   return coll::run(comm, form, [&](auto& executor, const coll::Team& team) {
     if (team.is_remote()) return coll::bcast_between(executor, team, data, root);
+    if (coll::choose_bcast(team.size(), coll::packed_size(data)) == coll::BcastAlgorithm::binomial)
+      executor.allow_short_messages();
     coll::bcast_within(executor, team, data, root);
   });
 }

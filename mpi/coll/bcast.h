@@ -8,7 +8,6 @@ namespace halyard::mpi::coll {
 
 template <class Executor>
 void bcast_binomial(Executor& executor, const Team& team, const Data& data, int root) {
-  executor.allow_short_messages();
   const BinomialTree tree(team, root);
   if (!tree.is_root()) {
     executor.receive(tree.parent(), data);

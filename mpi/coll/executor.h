@@ -31,7 +31,7 @@ class SizeCheck {
   void copy(const layout::Buffer& from, const layout::Buffer& to);
 
   /// For algorithms that deliver straight into the application's buffers. Programs pass the room that they have as the
-  /// receive count there, which other MPIs accept, and nothing is misplaced by it.
+  /// receive count there, which other MPIs accept, and the data still lands where it should.
   void allow_short_messages() { allows_short_ = true; }
   void clear() { offered_ = expected_ = 0; }
 

@@ -26,7 +26,6 @@ struct Fan {
 
 template <class Executor>
 void gather_linear(Executor& executor, const Team& team, const Fan& fan) {
-  executor.allow_short_messages();
   if (!fan.blocks) return executor.send(team[fan.root], *fan.own);
   receive_from_all(executor, team, *fan.blocks);
   if (fan.own) executor.copy(*fan.own, (*fan.blocks)[fan.root]);
@@ -34,7 +33,6 @@ void gather_linear(Executor& executor, const Team& team, const Fan& fan) {
 
 template <class Executor>
 void scatter_linear(Executor& executor, const Team& team, const Fan& fan) {
-  executor.allow_short_messages();
   if (!fan.blocks) return executor.receive(team[fan.root], *fan.own);
   send_to_all(executor, team, *fan.blocks);
   if (fan.own) executor.copy((*fan.blocks)[fan.root], *fan.own);
@@ -94,12 +92,14 @@ FanAlgorithm choose_regular(const Comm& comm, const Fan& fan) {
 
 MPI_Request run_gather(Comm& comm, Form form, const Fan& fan, FanAlgorithm algorithm) {
   return run(comm, form, [&](auto& executor, const Team& team) {
+    if (algorithm == FanAlgorithm::linear) executor.allow_short_messages();
     algorithm == FanAlgorithm::linear ? gather_linear(executor, team, fan) : gather_binomial(executor, team, fan);
   });
 }
 
 MPI_Request run_scatter(Comm& comm, Form form, const Fan& fan, FanAlgorithm algorithm) {
   return run(comm, form, [&](auto& executor, const Team& team) {
+    if (algorithm == FanAlgorithm::linear) executor.allow_short_messages();
     algorithm == FanAlgorithm::linear ? scatter_linear(executor, team, fan) : scatter_binomial(executor, team, fan);
   });
 }

@@ -86,7 +86,7 @@ void Schedule::send(const Partner& to, const Data& data) { add<SendStep>(to.addr
 
 void Schedule::receive(const Partner& from, const Data& data) { add<ReceiveStep>(from.pattern, data); }
 
-// Nothing polls between two steps, so the send can go first, as in a blocking exchange.
+// The send goes first, as in a blocking exchange.
 void Schedule::exchange(const Partner& to, const Data& sent, const Partner& from, const Data& received) {
   send(to, sent);
   receive(from, received);

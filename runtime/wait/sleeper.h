@@ -39,6 +39,16 @@ class Sleeper : Pinned {
     Sleeper& sleeper_;
   };
 
+  /// Marks a `Polling` thread as busy with something else.
+  class Away : Pinned {
+   public:
+    explicit Away(Sleeper& sleeper) : sleeper_(sleeper) { --sleeper_.polling_; }
+    ~Away() { ++sleeper_.polling_; }
+
+   private:
+    Sleeper& sleeper_;
+  };
+
   explicit Sleeper(Source& source);
 
   /// Returns when `ready()` may hold, or there is something to poll. The caller is `Polling`.

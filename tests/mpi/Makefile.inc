@@ -2,7 +2,7 @@
 check_LTLIBRARIES = tests/mpi/libharness.la
 tests_mpi_libharness_la_SOURCES = tests/mpi/harness.cc tests/mpi/harness.h
 MPI_TEST_LDADD = tests/mpi/libharness.la libmpi_abi.la $(GTEST_LIBS)
-MPI_TEST_LDFLAGS = -no-install
+MPI_TEST_LINK = -no-install
 EXTRA_DIST += tests/mpi/test_library.py
 
 include tests/mpi/coll/Makefile.inc

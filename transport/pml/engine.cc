@@ -80,11 +80,11 @@ bool Engine::push_backlogs() {
   return guarded([this] __attribute__((always_inline)) {
     bool any = poll_transports();
     if (!backlogged_.empty()) any |= push_backlogs();
-    if (!Task::any_queued()) return any;
-    Task::run_queued();
-    return true;
+    return any || Task::any_queued();
   });
 }
+
+void Engine::run_tasks() { guarded(Task::run_queued); }
 
 bool Engine::poll_transports_until(FunctionRef<bool()> ready) {
   for (int round = 0; round < most_rounds_per_test; ++round) {
@@ -107,6 +107,11 @@ void Engine::wait_until(const Ready& ready) {
   for (Patience patience; !ready();) {
     if (poll()) {
       patience.renew();
+      if (Task::any_queued()) {
+        // A task may run the application's code, and block there.
+        const Sleeper::Away away(sleeper_);
+        run_tasks();
+      }
     } else if (!patience.pause()) {
       // Another thread's call may leave a task behind, with nobody awake to run it.
       sleeper_.sleep([&] { return ready() || Task::any_queued(); });
@@ -123,6 +128,7 @@ bool Engine::test(FunctionRef<bool()> ready) {
       round == 0 ? between_tests_.pause_between_calls() : between_tests_.renew();
       return false;
     }
+    run_tasks();
   }
   return true;
 }

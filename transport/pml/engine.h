@@ -35,8 +35,9 @@ class Engine final : Sleeper::Source {
  private:
   void arm(Sleeper& sleeper) override;
   void disarm() override;
-  /// One round of progress.
+  /// Moves messages. Whether it did, or tasks are waiting.
   bool poll() override;
+  void run_tasks();
   bool poll_transports();
   bool push_backlogs();
   template <class Step>

@@ -67,6 +67,8 @@ bool try_begin(Peer& peer, Send& send) {
   wire::Begin begin{send.to.envelope(Kind::begin), size, size, 0, {}};
   const bool is_eager = size < peer.eager_bound && peer.credit > 0;
   if (!is_eager || send.when == Completion::matched) begin.send = wire::token_of(send);
+  // A queued cancel names an earlier send by an address that this one may have now, so it has to go first.
+  if (begin.send != 0 && !peer.backlog.controls.empty()) return false;
   if (!is_eager) {
     begin.region = region_of(peer, send.buffer);
     const bool head_helps = begin.region.address == 0 || !peer.wants_no_head;

@@ -8,5 +8,5 @@ tests_mpi_datatype_tests_SOURCES = \
   tests/mpi/datatype/pack_test.cc \
   tests/mpi/datatype/support.h
 tests_mpi_datatype_tests_LDADD = tests/mpi/datatype/librandom_type.la $(MPI_TEST_LDADD)
-tests_mpi_datatype_tests_LDFLAGS = $(MPI_TEST_LDFLAGS)
+tests_mpi_datatype_tests_LDFLAGS = $(MPI_TEST_LINK)
 EXTRA_DIST += tests/mpi/datatype/test_datatype.py

@@ -76,6 +76,39 @@ TEST(Threads, ACallbackMayWaitForAThreadThatCallsMpi) {
   MPI_Op_free(&op);
 }
 
+TEST(Threads, OthersAreServedWhileAWaitingThreadIsInACallback) {
+  if (size_of() != 2) return;
+  // Rank 0's operation holds up its waiting thread until another thread, asleep by then, has got a message.
+  static std::atomic<bool> is_reducing;
+  static std::atomic<bool> has_received;
+  is_reducing = has_received = false;
+  const auto wait_for_receive = [](void*, void*, int*, MPI_Datatype*) {
+    if (rank_in() != 0 || is_reducing.exchange(true)) return;
+    MPI_Send(nullptr, 0, MPI_INT, 1, 1, MPI_COMM_WORLD);
+    has_received.wait(false);
+  };
+  MPI_Op op;
+  MPI_Op_create(wait_for_receive, 1, &op);
+  std::jthread receiver([] {
+    if (rank_in() != 0) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    MPI_Recv(nullptr, 0, MPI_INT, 1, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    has_received = true;
+    has_received.notify_all();
+  });
+  if (rank_in() == 1) std::this_thread::sleep_for(std::chrono::milliseconds(80));
+  int value = 0;
+  MPI_Request request;
+  MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_INT, op, MPI_COMM_WORLD, &request);
+  if (rank_in() == 1) {
+    MPI_Recv(nullptr, 0, MPI_INT, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Send(nullptr, 0, MPI_INT, 0, 2, MPI_COMM_WORLD);
+  }
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  EXPECT_EQ(has_received, rank_in() == 0);
+  MPI_Op_free(&op);
+}
+
 TEST(Threads, ADatatypeMayBeFreedWhileABlockingCallUsesIt) {
   MPI_Datatype every_other;
   MPI_Type_vector(2, 1, 2, MPI_INT, &every_other);

@@ -82,13 +82,13 @@ TEST_F(Rings, CarryFragmentsInOrderAndAlwaysFindRoomOnceRead) {
 
 TEST_F(Rings, TheBatonRestsWhileMessagesCrossAndReturnsForADialogue) {
   for (int round = 0; round < 3; ++round) {
-    for (Direction* const direction : {&up_, &down_}) direction->write(draw(8));
+    for (Direction* const direction : {&up_, &down_}) direction->write(Fragment(16, 8));
     for (Direction* const direction : {&up_, &down_}) direction->read();
   }
   EXPECT_NE(lower_.resting, nullptr);
   for (int round = 0; round < 100; ++round) {
     for (Direction* const direction : {&up_, &down_}) {
-      direction->write(draw(8));
+      direction->write(Fragment(16, 8));
       direction->read();
     }
   }
