@@ -25,9 +25,9 @@ std::vector<Component> selected_components() {
 }
 
 void throw_unreachable(PeerId self, PeerId peer) {
-  Error error("no transport leads from rank {} to rank {}", self, peer);
-  if (selection.is_set()) std::move(error).note("the btl parameter is '{}'", selection.get().text());
-  throw std::move(error).note("a rank reaches itself by 'self', and the other ranks of its host by 'sm'");
+  throw Error("no transport leads from rank {} to rank {}", self, peer)
+      .note("the btl parameter is '{}'", selection.get().text())
+      .note("a rank reaches itself by 'self', and the other ranks of its host by 'sm'");
 }
 
 }  // namespace halyard::btl

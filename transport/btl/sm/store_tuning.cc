@@ -12,7 +12,8 @@ constexpr std::size_t smallest_tuned_payload = 1 * KiB;
 // Payloads from one timing to the next. They are primes, so as not to keep hitting the same fragment of equal messages.
 constexpr int interval_on_trial = 5;
 constexpr int interval_when_settled = 61;
-constexpr float margin = 1.05F;
+// Timing disturbs what it times, by about this much on short payloads.
+constexpr float margin = 1.2F;
 
 std::uint8_t class_of(const Payload& payload) {
   const int by_size = payload.size < 2 * KiB ? 0 : payload.size < 4 * KiB ? 1 : payload.size < 16 * KiB ? 2 : 3;
