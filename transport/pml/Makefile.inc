@@ -9,4 +9,4 @@ transport_libtransport_la_SOURCES += \
   transport/pml/receiver.cc transport/pml/receiver.h \
   transport/pml/rendezvous.cc transport/pml/rendezvous.h \
   transport/pml/sender.cc transport/pml/sender.h \
-  transport/pml/pml.h transport/pml/wire.h
+  transport/pml/pml.h transport/pml/traffic.h transport/pml/wire.h

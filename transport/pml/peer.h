@@ -8,6 +8,7 @@
 #include "runtime/intrusive_list.h"
 #include "transport/btl/btl.h"
 #include "transport/btl/sm/ring.h"
+#include "transport/pml/traffic.h"
 #include "transport/pml/wire.h"
 
 namespace halyard::pml {
@@ -66,6 +67,8 @@ struct Peer : Pinned {
   btl::sm::RingWriter* shortcut = nullptr;
   std::int64_t credit;
   const PeerId id;
+
+  Traffic traffic;
 
   // Sending. The limits are known once connected.
   btl::Limits limits{};

@@ -44,7 +44,7 @@ void note_matched(Receive& receive, const wire::Envelope& envelope, std::size_t 
 void accept(Peer& peer, Receive& receive, const wire::Begin& begin, Bytes arrived) {
   note_matched(receive, begin.envelope, begin.size);
   // All of the head comes, however little fits. One more keeps the receive from finishing before this call is through.
-  receive.missing = std::max(begin.head, receive.outcome.received) + 1;
+  receive.missing = std::max<std::size_t>(begin.head, receive.outcome.received) + 1;
   receive.is_rendezvous = receive.outcome.received > begin.head;
   if (arrived.size() < begin.head) peer.arrival = {&receive, nullptr, arrived.size(), begin.head};
   if (receive.is_rendezvous) {
@@ -85,6 +85,7 @@ void release(Peer& peer, Message& message) {
 }
 
 void on_begin(Peer& peer, const wire::Begin& begin, Bytes payload) {
+  peer.traffic.note_received(begin.received);
   Matcher* const matcher = Context::find(begin.envelope.context);
   Receive* const receive = match(matcher, begin.envelope);
   if (receive == nullptr) return on_unexpected(peer, matcher, begin, payload);
@@ -97,7 +98,8 @@ bool on_whole(PeerId from, const wire::Envelope& envelope, Bytes payload) {
   Matcher* const matcher = Context::find(envelope.context);
   Receive* const receive = match(matcher, envelope);
   if (receive == nullptr) [[unlikely]] {
-    on_unexpected(peer_of(from), matcher, {envelope, payload.size(), payload.size(), 0, {}}, payload);
+    on_unexpected(peer_of(from), matcher, {envelope, payload.size(), static_cast<std::uint32_t>(payload.size())},
+                  payload);
     return false;
   }
   note_matched(*receive, envelope, payload.size());
@@ -138,23 +140,23 @@ void on_cancel(Peer& peer, wire::Cancel request) {
   }
 }
 
-[[gnu::noinline]] void on_other(Peer& peer, Kind kind, const std::byte* header, Bytes payload) {
+[[gnu::noinline]] void on_other(Peer& peer, Kind kind, Bytes header, Bytes payload) {
   switch (kind) {
     case Kind::begin:
-      return on_begin(peer, load<wire::Begin>(header), payload);
+      return on_begin(peer, wire::Begin::from(header), payload);
     case Kind::more:
       return on_more(peer, payload);
     case Kind::reply:
-      return on_reply(peer, load<wire::Reply>(header));
+      return on_reply(peer, load<wire::Reply>(header.data()));
     case Kind::data:
     case Kind::put_done:
-      return on_piece(peer, load<wire::Piece>(header), payload);
+      return on_piece(peer, load<wire::Piece>(header.data()), payload);
     case Kind::credit:
-      return on_credit(peer, load<wire::Credit>(header));
+      return on_credit(peer, load<wire::Credit>(header.data()));
     case Kind::cancel:
-      return on_cancel(peer, load<wire::Cancel>(header));
+      return on_cancel(peer, load<wire::Cancel>(header.data()));
     case Kind::cancelled:
-      return on_cancelled(load<wire::Cancel>(header));
+      return on_cancelled(load<wire::Cancel>(header.data()));
     case Kind::whole:
       break;
   }
@@ -175,7 +177,7 @@ bool Dispatcher::on_fragment(PeerId from, Bytes header, Bytes payload) {
   if (kind == Kind::whole) [[likely]]
     return on_whole(from, load<wire::Envelope>(header.data()), payload);
   Peer& peer = peer_of(from);
-  on_other(peer, kind, header.data(), payload);
+  on_other(peer, kind, header, payload);
   return peer.arrival.receive != nullptr;
 }
 

@@ -17,10 +17,9 @@ using wire::Kind;
 constexpr float cost_of_a_fragment = 3800;
 constexpr std::size_t cost_of_packing = 4;
 
-template <class Header>
-bool try_fragment(Peer& peer, const Header& header, const btl::Payload& payload) {
+bool try_fragment(Peer& peer, Bytes header, const btl::Payload& payload) {
   btl::Order order = btl::Order::none;
-  return peer.endpoint().try_send(bytes_of(header), payload, order);
+  return peer.endpoint().try_send(header, payload, order);
 }
 
 std::size_t copy_cost(const layout::Buffer& message) {
@@ -35,6 +34,7 @@ bool is_one_fragment(const Peer& peer, const layout::Buffer& message) {
 /// when their number grows as the square root of the size.
 std::size_t fragment_size(const Peer& peer, const layout::Buffer& message) {
   if (is_one_fragment(peer, message)) return peer.limits.pipeline_from;
+  if (peer.traffic.peer_is_busy()) return peer.limits.fragment;
   const auto fragments =
       static_cast<std::uint32_t>(std::lround(std::sqrt(static_cast<float>(copy_cost(message)) / cost_of_a_fragment)));
   return std::min(round_up(message.size / std::max(fragments, 1U) + 1, cache_line), peer.limits.fragment);
@@ -49,7 +49,7 @@ void note_backlog(Peer& peer) {
 }
 
 bool try_whole(Peer& peer, const Address& to, const layout::Buffer& buffer) {
-  if (!try_fragment(peer, to.envelope(Kind::whole), {&buffer, 0, buffer.size})) return false;
+  if (!try_fragment(peer, bytes_of(to.envelope(Kind::whole)), {&buffer, 0, buffer.size})) return false;
   peer.spend_credit(buffer.size);
   return true;
 }
@@ -64,7 +64,7 @@ bool try_begin(Peer& peer, Send& send) {
   const std::size_t size = send.buffer.size;
   if (peer.credit <= 0 && !peer.credit_is_withheld) return false;
 
-  wire::Begin begin{send.to.envelope(Kind::begin), size, size, 0, {}};
+  wire::Begin begin{send.to.envelope(Kind::begin), size, static_cast<std::uint32_t>(size), peer.traffic.received()};
   const bool is_eager = size < peer.eager_bound && peer.credit > 0;
   if (!is_eager || send.when == Completion::matched) begin.send = wire::token_of(send);
   // A queued cancel names an earlier send by an address that this one may have now, so it has to go first.
@@ -77,11 +77,12 @@ bool try_begin(Peer& peer, Send& send) {
 
   send.fragment = fragment_size(peer, send.buffer);
   // A rendezvous sends its envelope ahead, so that the reply comes back while the head is being written.
-  const std::size_t first = is_eager ? std::min(begin.head, send.fragment) : 0;
-  if (first == size && begin.send == 0) {
+  const std::size_t first = is_eager ? std::min(size, send.fragment) : 0;
+  if (begin.send == 0 && is_one_fragment(peer, send.buffer)) {
     if (!try_whole(peer, send.to, send.buffer)) return false;
   } else {
-    if (!try_fragment(peer, begin, {&send.buffer, 0, first})) return false;
+    if (!try_fragment(peer, begin.bytes(), {&send.buffer, 0, first})) return false;
+    peer.traffic.note_begun();
     peer.spend_credit(begin.head);
   }
   send.has_begun = true;
@@ -103,10 +104,11 @@ bool push_head(Peer& peer, Send& send, bool& moved) {
   }
   while (send.head_sent < send.head) {
     const std::size_t size = std::min(send.head - send.head_sent, send.fragment);
-    if (!try_fragment(peer, wire::More{}, {&send.buffer, send.head_sent, size})) return false;
+    if (!try_fragment(peer, bytes_of(wire::More{}), {&send.buffer, send.head_sent, size})) return false;
     send.head_sent += size;
     moved = true;
   }
+  if (!is_one_fragment(peer, send.buffer)) peer.traffic.note_head_sent();
   return true;
 }
 
@@ -135,7 +137,7 @@ void push_range(Peer& peer, bool& moved) {
   Backlog::Range& range = peer.backlog.ranges.front();
   const std::size_t size = std::min(range.end - range.offset, range.send->fragment);
   const wire::Piece piece{.kind = Kind::data, .receive = range.receive, .offset = range.offset, .size = size};
-  if (!try_fragment(peer, piece, {&range.send->buffer, range.offset, size})) return;
+  if (!try_fragment(peer, bytes_of(piece), {&range.send->buffer, range.offset, size})) return;
   moved = true;
   range.offset += size;
   if (range.offset < range.end) return;

@@ -40,9 +40,17 @@ inline constexpr std::size_t small_payload = btl::max_header_size - sizeof(Envel
 struct Begin {
   Envelope envelope;
   std::uint64_t size;
-  std::uint64_t head;
-  Token send;  ///< 0 if no reply is wanted.
-  btl::Region region;
+  std::uint32_t head;
+  std::uint32_t received = 0;  ///< How many of these its sender had received from this peer; see `Traffic`.
+  Token send = 0;              ///< 0 if no reply is wanted.
+  btl::Region region = {};     ///< Left out of the header if there is none.
+
+  Bytes bytes() const { return bytes_of(*this).first(region.address != 0 ? sizeof(Begin) : offsetof(Begin, region)); }
+  static Begin from(Bytes header) {
+    Begin begin{};
+    copy_few(reinterpret_cast<std::byte*>(&begin), header.data(), header.size());
+    return begin;
+  }
 };
 
 struct More {
