@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I config
 
 AM_CPPFLAGS = -I$(top_srcdir) -Iinclude -I$(top_srcdir)/include $(PMIX_CFLAGS) $(HWLOC_CFLAGS) $(LIBEVENT_CFLAGS) \
-  $(FMT_CFLAGS) $(JSON_CFLAGS)
+  $(FMT_CFLAGS) $(JSON_CFLAGS) $(XXHASH_CFLAGS)
 AM_CXXFLAGS = $(CXX_STANDARD) $(WARNINGS) -pthread -fvisibility=hidden -fvisibility-inlines-hidden
 AM_CFLAGS = $(WARNINGS)
 

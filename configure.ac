@@ -27,9 +27,10 @@ CXXFLAGS=$saved_CXXFLAGS
 PKG_CHECK_MODULES([PMIX], [pmix >= 4.2])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
 PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1 libevent_pthreads])
-dnl These two are used as headers only, so that they cannot clash with an application's copies.
+dnl These three are used as headers only, so that they cannot clash with an application's copies.
 PKG_CHECK_MODULES([FMT], [fmt >= 9])
 PKG_CHECK_MODULES([JSON], [nlohmann_json >= 3.10])
+PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([GTEST], [gtest >= 1.11], [have_gtest=yes], [have_gtest=no])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])], [], [enable_werror=no])

@@ -27,7 +27,7 @@ build_in() {
   shift
   # The tests' packages too, since configure looks for them.
   install_packages g++ make autoconf automake libtool pkg-config python3 \
-    libpmix-dev libhwloc-dev libevent-dev libfmt-dev nlohmann-json3-dev libgtest-dev python3-pytest
+    libpmix-dev libhwloc-dev libevent-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libgtest-dev python3-pytest
   [[ -x configure ]] || ./autogen.sh
   mkdir -p "$folder"
   [[ -f $folder/Makefile ]] || (cd "$folder" && ../configure --quiet --prefix="$PWD/install" "$@")

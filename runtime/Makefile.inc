@@ -5,7 +5,9 @@ runtime_libruntime_la_SOURCES = \
   runtime/error.cc runtime/error.h \
   runtime/function_ref.h \
   runtime/intrusive_list.h \
+  runtime/little_endian.h \
   runtime/owned.h \
+  runtime/representation.h \
   runtime/text.cc runtime/text.h
 runtime_libruntime_la_LIBADD =
 

@@ -24,6 +24,7 @@ def no_personal_settings(tmp_path_factory):
     """Keeps the developer's own parameters out of the tests."""
     for name in [name for name in os.environ if name.startswith(("OMPI_", "PMIX_", "OMP_"))]:
         del os.environ[name]
+    os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))  # The rigs keep their downloads there.
     os.environ["HOME"] = str(tmp_path_factory.mktemp("home"))
 
 
@@ -47,13 +48,34 @@ def mpirun(run, prefix):
 
 
 @pytest.fixture(scope="session")
-def mpi_suite(mpirun, build):
-    """Runs the GoogleTest program tests/mpi/NAME_tests on some ranks, with parameters, and expects it to pass."""
+def rig(run, build):
+    """Runs a script of tests/rigs, as in rig("cluster", 3, "ssh", "n2", "hostname")."""
 
-    def run_suite(name, ranks, parameters=None, only="*"):
+    def run_rig(name, *arguments, **options):
+        if os.geteuid() != 0:
+            pytest.skip(f"the {name} rig needs root")
+        # A rig's hosts have a /tmp each, and share only the part that it is started from.
+        options.setdefault("cwd", build)
+        return run(Path(__file__).parent / "rigs" / name, *arguments, **options)
+
+    return run_rig
+
+
+@pytest.fixture(scope="session")
+def mpi_suite(mpirun, rig, build, prefix):
+    """Runs the GoogleTest program tests/mpi/NAME_tests on some ranks, with parameters, and expects it to pass. With
+    `hosts`, the ranks are dealt out to that many hosts of a cluster."""
+
+    def run_suite(name, ranks, parameters=None, only="*", hosts=None):
         settings = [word for item in (parameters or {}).items() for word in ("--mca", *item)]
-        result = mpirun("-n", ranks, *settings, build / f"tests/mpi/{name}_tests", f"--gtest_filter={only}",
-                        timeout=600)
+        arguments = ["-n", ranks, *settings, build / f"tests/mpi/{name}_tests", f"--gtest_filter={only}"]
+        if hosts is None:
+            result = mpirun(*arguments, timeout=600)
+        else:
+            slots = ",".join(f"n{host + 1}:{ranks}" for host in range(hosts))
+            exported = [key for key in os.environ if key.startswith(("HALYARD_TEST_", "LSAN_"))]
+            result = rig("cluster", hosts, prefix / "bin/mpirun", "--host", slots, "--map-by", "node", "--bind-to",
+                         "none", *(word for key in exported for word in ("-x", key)), *arguments, timeout=600)
         assert result.returncode == 0, result.stdout[-6000:] + result.stderr[-6000:]
         assert "[  PASSED  ]" in result.stdout and "[  PASSED  ] 0 tests" not in result.stdout
 

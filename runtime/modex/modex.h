@@ -42,6 +42,8 @@ class Modex {
   virtual void exchange() = 0;
   /// Empty if that process has put nothing under `key`.
   virtual std::optional<std::vector<std::byte>> get(ProcessName process, std::string_view key) = 0;
+  /// Shows the user a warning. Halyard's mpirun shows only the job's first on each topic.
+  virtual void warn(std::string_view topic, std::string_view message);
   /// Tells the launcher that this process ends in good order. Exiting without it fails the job.
   virtual void finish() = 0;
   /// Ends the whole job, never with status 0. The user sees one message, however many ranks abort.

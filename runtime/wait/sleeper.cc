@@ -53,9 +53,10 @@ void Sleeper::sleep_as_watcher(FunctionRef<bool()> ready) {
   has_watcher_ = true;
   const std::unique_ptr<Sleeper, decltype(stop_watching)> watching(this);
   descriptors_.clear();
+  longest_sleep_ms_ = later_sleep_ms;
   watch(interruption_.get());
   source_.arm(*this);
-  for (int timeout = first_sleep_ms; !source_.poll() && !ready(); timeout = later_sleep_ms) {
+  for (int timeout = first_sleep_ms; !source_.poll() && !ready(); timeout = longest_sleep_ms_) {
     const Asleep asleep(*this, ready, nullptr);
     const LibraryLock::Released released(library_lock);
     if (::poll(descriptors_.data(), descriptors_.size(), timeout) != 0) return;

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <semaphore.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "runtime/function_ref.h"
@@ -55,6 +56,8 @@ class Sleeper : Pinned {
   void sleep(FunctionRef<bool()> ready);
 
   void watch(int descriptor) { descriptors_.push_back({descriptor, POLLIN, 0}); }
+  /// Like `watch`, for `arm`: bounds this sleep, for a source that has a timer running.
+  void wake_within(int milliseconds) { longest_sleep_ms_ = std::min(longest_sleep_ms_, milliseconds); }
   void interrupt();
 
  private:
@@ -75,6 +78,7 @@ class Sleeper : Pinned {
   bool interrupted_ = false;
   bool has_watcher_ = false;
   int polling_ = 0;
+  int longest_sleep_ms_ = 0;
   std::vector<pollfd> descriptors_;
   IntrusiveList<Thread> asleep_;
 };

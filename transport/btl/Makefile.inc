@@ -3,6 +3,7 @@ transport_libtransport_la_SOURCES += \
   transport/btl/chooser.cc transport/btl/chooser.h \
   transport/btl/components.cc transport/btl/components.h \
   transport/btl/limits.cc transport/btl/limits.h \
+  transport/btl/rail.h \
   transport/btl/self/self.cc transport/btl/self/self.h \
   transport/btl/sm/doorbell.cc transport/btl/sm/doorbell.h \
   transport/btl/sm/heap.cc transport/btl/sm/heap.h \

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "runtime/bytes.h"
 #include "runtime/wait/sleeper.h"
@@ -19,8 +20,9 @@ using PeerId = std::uint32_t;
 inline constexpr std::size_t max_header_size = 56;
 
 /// An opaque token. Every operation takes one and yields one; at the target it takes effect behind the operation that
-/// the given token came from. Apart from that, only fragments sent to one endpoint keep their order among themselves.
-enum class Order : std::uint8_t { none };
+/// the given token came from. Apart from that, only fragments sent to one endpoint with `none` keep their order among
+/// themselves. A BTL's own tokens are below 256.
+enum class Order : std::uint16_t { none };
 
 /// A part of a message, which the BTL packs straight into its own buffers.
 struct Payload {
@@ -51,8 +53,15 @@ class Transfer {
 /// One peer's memory, reached without that peer's help.
 class RemoteMemory {
  public:
+  /// Opens memory to the peer's `get`, if that is cheap: the peer may never use it. Else there is no region.
   virtual Region expose(Bytes local) = 0;
+  /// Opens memory to the peer's `put`, even at a cost that grows with its size. There is no region if that fails.
+  virtual Region expose_for_put(MutableBytes local) { return expose(local); }
+  /// Once for each region from those two, when the peer has finished with it or the way to it is closed.
+  virtual void withdraw(const Region& /*local*/) {}
+  /// Whether `get` could read it.
   virtual bool can_reach(const Region& remote) = 0;
+  /// These two take any size and any local memory, and any number may be under way.
   virtual void get(MutableBytes local, const Region& remote, std::size_t offset, Order after, Transfer& transfer) = 0;
   /// Its end says that `local` is free again, not that the bytes have landed: only its `Order` tells the target so.
   virtual void put(Bytes local, const Region& remote, std::size_t offset, Order after, Transfer& transfer) = 0;
@@ -78,10 +87,14 @@ class Sink {
   /// now. If not, a BTL should not look for another: that would put a cache miss between an arrival and its receive's
   /// return.
   virtual bool on_fragment(PeerId from, Bytes header, Bytes payload) = 0;
+  /// A rail to that peer has broken, or has failed to connect. Not called for one that the PML closed.
+  virtual void on_rail_lost(PeerId /*peer*/) {}
 
  protected:
   ~Sink() = default;
 };
+
+class Rail;
 
 class Btl : Pinned {
  public:
@@ -89,7 +102,10 @@ class Btl : Pinned {
   /// Called once the modex holds what every process's BTLs put there when they were made.
   virtual void join() {}
   /// Asked once per peer, on first use. Null if this transport cannot reach it.
-  virtual std::unique_ptr<Endpoint> connect(PeerId peer) = 0;
+  virtual std::unique_ptr<Endpoint> connect(PeerId /*peer*/) { return nullptr; }
+  /// What a network has in place of `connect`; see rail.h. The BTL owns the rails. The peer's list has the same pairs
+  /// of devices in the same order. It costs no connection, and may be called from inside a `Sink`.
+  virtual std::vector<Rail*> rails_to(PeerId /*peer*/) { return {}; }
   /// Hands some arrivals to `sink`. False if there were none.
   virtual bool poll(Sink& sink) = 0;
   /// Until `disarm`, an arrival or new room wakes `sleeper`.

@@ -15,11 +15,18 @@ const Param<Selection> selection{{
 
 }  // namespace
 
-std::vector<Component> selected_components() {
+std::vector<Component> selected_components(const JobInfo& job) {
+  using enum Component::Reach;
+  const std::vector<Component> all = {
+      {"self", self, self::limit_params, self::open},
+      {"sm", host, sm::limit_params, sm::open},
+  };
   std::vector<Component> selected;
-  for (const Component& component :
-       {Component{"self", self::limit_params, self::open}, {"sm", sm::limit_params, sm::open}}) {
-    if (selection.get().allows(component.name)) selected.push_back(component);
+  int reached = 0;
+  for (const Component& component : all) {
+    if (!selection.get().allows(component.name) || (component.reach == network && reached == job.size)) continue;
+    selected.push_back(component);
+    if (component.reach != network) reached = component.reach == self ? 1 : static_cast<int>(job.local_ranks.size());
   }
   return selected;
 }

@@ -22,7 +22,7 @@ Engine::Engine(Modex& modex) : modex_(modex), job_(modex.job()) {
   const auto read_limits = [this] {
     for (Peer& peer : peers_) peer.read_limits();
   };
-  for (const btl::Component& component : btl::selected_components()) {
+  for (const btl::Component& component : btl::selected_components(job_)) {
     if (auto transport = component.open(modex)) transports_.push_back(std::move(transport));
     component.limits.on_change(read_limits, watches_);
   }
