@@ -1,3 +1,3 @@
-EXTRA_DIST += contrib/examples/hello.c contrib/quickstart contrib/runtests contrib/setup.sh
+EXTRA_DIST += contrib/cross-build contrib/examples/hello.c contrib/quickstart contrib/runtests contrib/setup.sh
 
 include contrib/bench/Makefile.inc

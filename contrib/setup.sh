@@ -27,10 +27,13 @@ build_in() {
   shift
   # The tests' packages too, since configure looks for them.
   install_packages g++ make autoconf automake libtool pkg-config python3 \
-    libpmix-dev libhwloc-dev libevent-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libgtest-dev python3-pytest
+    libpmix-dev libhwloc-dev libevent-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libpmi2-0-dev \
+    libgtest-dev python3-pytest
   [[ -x configure ]] || ./autogen.sh
   mkdir -p "$folder"
-  [[ -f $folder/Makefile ]] || (cd "$folder" && ../configure --quiet --prefix="$PWD/install" "$@")
+  [[ -f $folder/Makefile ]] || (
+    cd "$folder" && "$(realpath --relative-to=. "$OLDPWD")/configure" --quiet --prefix="$PWD/install" "$@"
+  )
   make_in "$folder"
   make_in "$folder" install LIBTOOLFLAGS=--silent >/dev/null
 }

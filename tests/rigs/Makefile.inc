@@ -1,1 +1,1 @@
-EXTRA_DIST += tests/rigs/big-endian tests/rigs/cluster tests/rigs/slurm tests/rigs/verbs-vm
+EXTRA_DIST += tests/rigs/README.md tests/rigs/big-endian tests/rigs/cluster tests/rigs/slurm tests/rigs/verbs-vm
