@@ -14,6 +14,8 @@ EXTRA_DIST += \
   contrib/bench/program/buffer.h \
   contrib/bench/program/case.cc \
   contrib/bench/program/case.h \
+  contrib/bench/program/collective_calls.cc \
+  contrib/bench/program/collective_calls.h \
   contrib/bench/program/collectives.cc \
   contrib/bench/program/datatypes.cc \
   contrib/bench/program/idle.cc \

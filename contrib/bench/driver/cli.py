@@ -36,7 +36,8 @@ def _parse_arguments() -> argparse.Namespace:
     add("--mpi", nargs="+", action="extend", metavar="GLOB",
         help=f"run only these: peers, {', '.join(mpi.name for mpi in known_mpis(ROOT))} (default: all installed)")
     add("--cases", nargs="+", action="extend", metavar="GLOB",
-        help="run and report only these: globs on names, families, p2p, or pair for the plain 2-rank launch")
+        help="run and report only these: globs on names, families, p2p, collectives, or pair for the plain 2-rank "
+             "launch (default: all but cluster)")
     add("--rounds", type=int, default=3, metavar="N", help="samples to take of each case (default: 3)")
     add("--fresh", action="store_true", help="first drop the stored samples of the chosen MPIs, cases and scale")
     add("--fill", type=_positive(1e6), metavar="SECONDS",
@@ -106,6 +107,8 @@ def _run(options: argparse.Namespace) -> bool:
     mpis = _choose_mpis(known, options)
     catalogue = {case.name: case for case in list_cases(build(mpis[0], options.folder.absolute()))}
     cases = _select(catalogue, options.cases, Case.matches, "case")
+    if not options.cases:
+        cases = [case for case in cases if case.hosts == 1]
     results = Results(options.results or options.folder / "samples.jsonl")
     succeeded = options.report or _measure(mpis, cases, results, options)
     survey = Survey(results.samples, options.scale, options.far_above)

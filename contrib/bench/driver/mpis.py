@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 HALYARD = "halyard"
+CLUSTER_RIG = Path(__file__).resolve().parents[3] / "tests/rigs/cluster"
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Mpi:
     libraries: list[str] = field(default_factory=list)
     # Added to the launcher's options when there are more ranks than cores.
     crowded_options: list[str] = field(default_factory=list)
+    # Added to them on several hosts. None if it is not run there.
+    cluster_options: list[str] | None = None
     environment: dict[str, str] = field(default_factory=dict)
     # Files besides the sources that the build needs, and that make it out of date when they change.
     headers: list[Path] = field(default_factory=list)
@@ -27,7 +30,11 @@ class Mpi:
         programs = (self.compiler[0], self.launcher[0])
         return all(map(shutil.which, programs)) and all(header.exists() for header in self.headers)
 
-    def launch_command(self, ranks: int) -> list[str]:
+    def launch_command(self, ranks: int, hosts: int) -> list[str]:
+        if hosts > 1:
+            slots = ",".join(f"n{host + 1}:{ranks // hosts}" for host in range(hosts))
+            return [str(CLUSTER_RIG), str(hosts), *self.launcher, *(self.cluster_options or []), "--host", slots,
+                    "--bind-to", "none", "-n", str(ranks)]
         return [*self.launcher, *(self.crowded_options if ranks > 2 else []), "-n", str(ranks)]
 
 
@@ -58,8 +65,9 @@ def known_mpis(halyard: Path) -> list[Mpi]:
     ucx = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any".split()
     return [
         Mpi(HALYARD, "Halyard", HALYARD, [f"{halyard}/bin/mpicxx"], [f"{halyard}/bin/mpirun"],
-            headers=[halyard / "include/mpi.h"]),
-        open_mpi,
+            cluster_options=[], headers=[halyard / "include/mpi.h"]),
+        # It cannot see that the hosts share two cores, and would spin.
+        replace(open_mpi, cluster_options=["--prefix", f"{peers}/openmpi", "--mca", "mpi_yield_when_idle", "1"]),
         replace(open_mpi, name="ompi5-ucx", title="Open MPI 5 + UCX", launcher=open_mpi.launcher + ucx),
         _open_mpi("ompi4", "Open MPI 4", "mpicxx.openmpi", "mpirun.openmpi"),
         _mpich("mpich5", "MPICH 5", f"{peers}/mpich/bin/mpicxx", f"{peers}/mpich/bin/mpiexec",

@@ -26,6 +26,8 @@ class Case:
     job: str
     ranks: int
     whole_command: bool
+    hosts: int
+    is_collective: bool
 
     @property
     def family(self) -> str:
@@ -42,6 +44,8 @@ class Case:
     def matches(self, pattern: str) -> bool:
         if pattern == "p2p":
             return self.family in POINT_TO_POINT
+        if pattern == "collectives":
+            return self.is_collective
         return pattern in (self.family, self.job) or fnmatchcase(self.name, pattern)
 
 

@@ -84,7 +84,8 @@ class Report:
     def _summary(self) -> Table:
         table = [["Cases", "Distance", "Compared", "Geometric mean", "Lowest ratio"]]
         timed = [row for row in self._rows if row.case.is_time]
-        for title, rows in (("point-to-point", [row for row in timed if row.case.matches("p2p")]), ("all", timed)):
+        for title, pattern in (("point-to-point", "p2p"), ("collectives", "collectives"), ("all", "*")):
+            rows = [row for row in timed if row.case.matches(pattern)]
             for distance in (NEAR, FAR):
                 table.append([title, distance, *self._summarise([row for row in rows if row.distance == distance])])
             table.append([title, "worse", *self._summarise(rows)])

@@ -57,7 +57,8 @@ class Runner:
 
     def _runnable(self, mpi: Mpi) -> list[Case]:
         excluded = self.failures.keys() | self._abandoned
-        return [case for case in self.cases if (mpi.name, case.name) not in excluded]
+        return [case for case in self.cases
+                if (mpi.name, case.name) not in excluded and (case.hosts == 1 or mpi.cluster_options is not None)]
 
     def _neediest(self, survey: Survey, distance: str, wanted: int) -> tuple[Mpi, list[Case]] | None:
         """The launch with the fewest samples so far, so that the MPIs share a distance that does not last."""
@@ -75,7 +76,8 @@ class Runner:
         barren_launches = 0
         while cases and barren_launches < MAX_BARREN_LAUNCHES:
             settings = map(str, (*self.cpus, self.scale, self.sample_seconds))
-            command = [*mpi.launch_command(cases[0].ranks), str(self.programs[mpi.name]), "run", *settings]
+            command = [*mpi.launch_command(cases[0].ranks, cases[0].hosts), str(self.programs[mpi.name]), "run",
+                       *settings]
             outcome = run_watched(command + [case.name for case in cases], mpi.environment, self.patience)
             samples = self._samples(mpi, cases, outcome)
             self.results.add(samples)

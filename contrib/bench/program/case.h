@@ -45,11 +45,14 @@ struct Job {
   bool thread_multiple = false;
   /// The driver times the launch from outside.
   bool whole_command = false;
+  /// More than one are those of tests/rigs/cluster, with equally many ranks each.
+  int hosts = 1;
 };
 
 inline constexpr Job kPair{.name = "pair", .ranks = 2};
 inline constexpr Job kThreaded{.name = "threaded", .ranks = 2, .thread_multiple = true};
 inline constexpr Job kCrowded{.name = "crowded", .ranks = 12};
+inline constexpr Job kCluster{.name = "cluster", .ranks = 16, .hosts = 4};
 
 /// Rank 0's is reported.
 struct Reading {
@@ -66,6 +69,8 @@ struct Case {
   Job job;
   const char* unit;
   std::function<Reading(const World&, Sampler&)> measure;
+  /// Whether it counts towards the score of the collectives.
+  bool is_collective = false;
 };
 
 using Cases = std::vector<Case>;

@@ -42,9 +42,11 @@ Cases named_cases(const Arguments& names) {
 
 void list_cases() {
   for (const Case& one : all_cases()) {
-    std::printf(R"({"name": "%s", "unit": "%s", "job": "%s", "ranks": %d, "whole_command": %s})"
+    std::printf(R"({"name": "%s", "unit": "%s", "job": "%s", "ranks": %d, "whole_command": %s, "hosts": %d, )"
+                R"("is_collective": %s})"
                 "\n",
-                one.name.c_str(), one.unit, one.job.name, one.job.ranks, one.job.whole_command ? "true" : "false");
+                one.name.c_str(), one.unit, one.job.name, one.job.ranks, one.job.whole_command ? "true" : "false",
+                one.job.hosts, one.is_collective ? "true" : "false");
   }
 }
 
