@@ -2,12 +2,14 @@ API_GENERATOR = mpi/api/generator/c_binding.py mpi/api/generator/generate.py mpi
   mpi/api/generator/table.py
 API_TABLE = mpi/api/table/attribute.api mpi/api/table/coll.api mpi/api/table/comm.api mpi/api/table/datatype.api \
   mpi/api/table/env.api mpi/api/table/errors.api mpi/api/table/group.api mpi/api/table/info.api mpi/api/table/op.api \
-  mpi/api/table/p2p.api mpi/api/table/topo.api mpi/api/table/constants.txt
+  mpi/api/table/neighbour.api mpi/api/table/p2p.api mpi/api/table/tool.api mpi/api/table/topo.api \
+  mpi/api/table/constants.txt
 API_HEADERS_ = mpi/api/attribute.h mpi/api/coll.h mpi/api/comm.h mpi/api/datatype.h mpi/api/env.h mpi/api/errors.h \
-  mpi/api/group.h mpi/api/info.h mpi/api/op.h mpi/api/p2p.h mpi/api/topo.h
+  mpi/api/group.h mpi/api/info.h mpi/api/neighbour.h mpi/api/op.h mpi/api/p2p.h mpi/api/tool.h mpi/api/topo.h
 API_ENTRIES = mpi/api/attribute_entries.cc mpi/api/coll_entries.cc mpi/api/comm_entries.cc \
   mpi/api/datatype_entries.cc mpi/api/env_entries.cc mpi/api/errors_entries.cc mpi/api/group_entries.cc \
-  mpi/api/info_entries.cc mpi/api/op_entries.cc mpi/api/p2p_entries.cc mpi/api/topo_entries.cc
+  mpi/api/info_entries.cc mpi/api/neighbour_entries.cc mpi/api/op_entries.cc mpi/api/p2p_entries.cc \
+  mpi/api/tool_entries.cc mpi/api/topo_entries.cc
 API_GENERATED = include/mpi.h $(API_HEADERS_) $(API_ENTRIES)
 
 # Generated files are distributed, so that a tarball builds without Python.

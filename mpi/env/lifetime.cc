@@ -14,6 +14,7 @@
 #include "mpi/datatype/datatype.h"
 #include "mpi/env/state.h"
 #include "mpi/op/op.h"
+#include "mpi/tool/hooks.h"
 #include "runtime/modex/support.h"
 #include "runtime/param/param.h"
 #include "runtime/wait/library_lock.h"
@@ -37,14 +38,18 @@ void make_output_prompt() {
 
 }  // namespace
 
-int init_thread(int* /*argc*/, char*** /*argv*/, int required) {
-  if (phase != Phase::not_started) {
-    throw MpiError(MPI_ERR_OTHER, "MPI has been {} already", phase == Phase::running ? "initialised" : "finalised");
-  }
+void check_thread_level(int required) {
   if (required != MPI_THREAD_SINGLE && required != MPI_THREAD_FUNNELED && required != MPI_THREAD_SERIALIZED &&
       required != MPI_THREAD_MULTIPLE) {
     throw MpiError(MPI_ERR_ARG, "required is {}, which is none of the MPI_THREAD_ constants", required);
   }
+}
+
+int init_thread(int* /*argc*/, char*** /*argv*/, int required) {
+  if (phase != Phase::not_started) {
+    throw MpiError(MPI_ERR_OTHER, "MPI has been {} already", phase == Phase::running ? "initialised" : "finalised");
+  }
+  check_thread_level(required);
   make_output_prompt();
   // First, so that the launcher can report whatever fails below once for the whole job.
   modex = Modex::connect().release();
@@ -72,6 +77,7 @@ void finalize() {
     pml::flush();
     barrier(resolve<Comm>(MPI_COMM_WORLD, "MPI_COMM_WORLD"), Form::blocking);
   }
+  tool::before_finalize();
   stop_communicators();
   pml::stop();
   phase = Phase::finalized;

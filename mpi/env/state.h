@@ -18,6 +18,9 @@ inline void require_running() {
     throw_not_running();
 }
 
+/// Throws unless it is one of the MPI_THREAD_ constants.
+void check_thread_level(int required);
+
 /// Null unless MPI is running.
 const JobInfo* current_job();
 

@@ -3,6 +3,7 @@
 #include "mpi/api/errors.h"
 #include "mpi/comm/comm.h"
 #include "mpi/env/state.h"
+#include "mpi/tool/hooks.h"
 #include "runtime/wait/library_lock.h"
 
 namespace halyard::mpi {
@@ -53,6 +54,7 @@ void handle(Comm* comm, int code, FunctionRef<std::string()> message) {
 int report_failure(const std::exception& failure, const char* function, MPI_Comm comm) {
   const AlwaysLocked lock;
   const int code = error_code_for(failure, function);
+  tool::note_error(class_of(code).value_or(MPI_ERR_UNKNOWN), code);
   handle(comm_in_charge(failure, comm), code, [&] { return describe_failure(failure, function); });
   return code;
 }

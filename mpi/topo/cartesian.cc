@@ -2,7 +2,6 @@
 #include <vector>
 
 #include "mpi/api/arguments.h"
-#include "mpi/api/comm.h"
 #include "mpi/api/topo.h"
 #include "mpi/topo/topology.h"
 
@@ -20,6 +19,12 @@ struct Axis {
     if (!is_periodic && (coordinate < 0 || coordinate >= length)) return std::nullopt;
     return static_cast<int>((coordinate % length + length) % length);
   }
+  /// The rank that lies so far from `rank` along it, or MPI_PROC_NULL.
+  int shift(int rank, Count distance) const {
+    const int here = coordinate_of(rank);
+    const auto there = wrap(here + distance);
+    return there ? rank + (*there - here) * stride : MPI_PROC_NULL;
+  }
 };
 
 /// Ranks lie in row-major order.
@@ -36,16 +41,25 @@ class Grid : public Topology {
   const Axis& operator[](int dimension) const { return axes_[dimension]; }
 
  private:
+  // What is sent downwards arrives from above. That tells the two messages apart where both neighbours along an axis
+  // are one rank.
+  Adjacency adjacency(const Comm& comm) const override {
+    Adjacency adjacency;
+    for (int dimension = 0; dimension < dimensions(); ++dimension) {
+      const Neighbour below{axes_[dimension].shift(comm.rank(), -1), 2 * dimension};
+      const Neighbour above{axes_[dimension].shift(comm.rank(), 1), 2 * dimension + 1};
+      adjacency.destinations.insert(adjacency.destinations.end(), {below, above});
+      adjacency.sources.insert(adjacency.sources.end(), {above, below});
+    }
+    return adjacency;
+  }
+
   std::vector<Axis> axes_;
   int size_ = 1;
 };
 
 const Grid& grid_of(const Comm& comm) {
-  if (!comm.topology() || comm.topology()->kind() != MPI_CART) {
-    throw MpiError(MPI_ERR_TOPOLOGY, "comm has no Cartesian topology")
-        .note("pass the communicator that MPI_Cart_create made");
-  }
-  return static_cast<const Grid&>(*comm.topology());
+  return static_cast<const Grid&>(required_topology(comm, MPI_CART, "Cartesian", "MPI_Cart_create"));
 }
 
 Ref<Grid> checked_grid(const Comm& comm, int ndims, std::span<const int> dims, std::span<const int> periods) {
@@ -65,12 +79,6 @@ Ref<Grid> checked_grid(const Comm& comm, int ndims, std::span<const int> dims, s
   return make_ref<Grid>(std::move(axes));
 }
 
-Ref<Comm> split_into(Grid& grid, Comm& parent, int color) {
-  auto child = comm_split(parent, color, parent.rank());
-  if (child) child->set_topology(grid);
-  return child;
-}
-
 std::span<int> one_per_axis(const Grid& grid, int maxdims, int* array, const char* name) {
   if (maxdims < grid.dimensions()) {
     throw MpiError(MPI_ERR_ARG, "maxdims is {}, but the grid has {} dimensions", maxdims, grid.dimensions());
@@ -80,7 +88,6 @@ std::span<int> one_per_axis(const Grid& grid, int maxdims, int* array, const cha
 
 }  // namespace
 
-// Ranks keep their order, which the standard allows whatever `reorder` says.
 Ref<Comm> cart_create(Comm& comm_old, int ndims, std::span<const int> dims, std::span<const int> periods,
                       bool /*reorder*/) {
   const auto grid = checked_grid(comm_old, ndims, dims, periods);
@@ -145,14 +152,8 @@ void cart_shift(Comm& comm, int direction, int disp, int& rank_source, int& rank
   if (direction < 0 || direction >= grid.dimensions()) {
     throw MpiError(MPI_ERR_DIMS, "direction is {}, but the grid has {} dimensions", direction, grid.dimensions());
   }
-  const Axis& axis = grid[direction];
-  const int here = axis.coordinate_of(comm.rank());
-  const auto neighbour = [&](Count distance) {
-    const auto there = axis.wrap(here + distance);
-    return there ? comm.rank() + (*there - here) * axis.stride : MPI_PROC_NULL;
-  };
-  rank_source = neighbour(-Count{disp});
-  rank_dest = neighbour(disp);
+  rank_source = grid[direction].shift(comm.rank(), -Count{disp});
+  rank_dest = grid[direction].shift(comm.rank(), disp);
 }
 
 }  // namespace halyard::mpi

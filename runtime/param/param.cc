@@ -44,11 +44,23 @@ void Parameter::read_sources() const {
 void Parameter::write(std::string_view text) const {
   if (description_.scope == Scope::startup) throw Error("parameter {} cannot change once the program runs", name());
   const std::lock_guard lock(values_mutex);
-  const Origin origin{Source::written};
-  assign(parse_value(description_, text, origin), origin);
-  // A copy, since a callback may add watchers.
-  for (const auto watchers = watchers_; const auto& watcher : watchers) {
-    if (const auto callback = watcher.lock()) (*callback)();
+  const auto change = [this](const Value& value, const Origin& origin) {
+    assign(value, origin);
+    // A copy, since a callback may add watchers.
+    for (const auto watchers = watchers_; const auto& watcher : watchers) {
+      if (const auto callback = watcher.lock()) (*callback)();
+    }
+  };
+  const Origin written{Source::written};
+  const Value wanted = parse_value(description_, text, written);
+  const Value old_value = value();
+  const Origin old_origin = origin();
+  try {
+    change(wanted, written);
+  } catch (const std::exception&) {
+    // A watcher that cannot work with the value refuses it for all.
+    change(old_value, old_origin);
+    throw;
   }
 }
 

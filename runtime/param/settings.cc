@@ -9,6 +9,7 @@
 
 #include "runtime/error.h"
 #include "runtime/param/files.h"
+#include "runtime/param/value.h"
 #include "runtime/words.h"
 
 namespace halyard {
@@ -144,7 +145,7 @@ const Setting* strongest_setting(const Parameter& parameter) {
   };
   search(sources().given);
   search(environment());
-  if (&parameter != &parameter_files) search(files());
+  if (!steers_sources(parameter)) search(files());
   return strongest;
 }
 
@@ -184,6 +185,16 @@ std::vector<Setting> settings_in(const std::vector<std::string>& assignments) {
 void set_from_exports(const std::vector<std::string>& assignments) {
   append(sources().given, settings_in(assignments));
   forget_values();
+}
+
+bool steers_sources(const Parameter& parameter) { return &parameter == &parameter_files; }
+
+void set_before_use(const Parameter& parameter, std::string_view value) {
+  const Setting setting{parameter.name(), std::string(value), {Source::written}};
+  parse_value(parameter.description(), value, setting.origin);
+  std::erase_if(sources().given, [&](const Setting& earlier) { return earlier.name == setting.name; });
+  sources().given.push_back(setting);
+  parameter.forget();
 }
 
 std::vector<std::pair<std::string, std::string>> settings_for_ranks(const std::vector<Setting>& own) {

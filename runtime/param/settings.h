@@ -31,6 +31,13 @@ std::vector<Setting> settings_in(const std::vector<std::string>& assignments);
 /// Records variables that the command line gives to every rank. They count as environment, and beat the inherited one.
 void set_from_exports(const std::vector<std::string>& assignments);
 
+/// Whether it is the parameter that says where the others' values come from, and so is used before any other.
+bool steers_sources(const Parameter& parameter);
+
+/// Gives a parameter of scope `startup` a value that beats every source. The caller knows that nothing has acted on the
+/// old one. Throws if the value is bad.
+void set_before_use(const Parameter& parameter, std::string_view value);
+
 /// Throws if any parameter has a bad value. Returns a warning for each name on the command line or in a tune file that
 /// no parameter has. It knows the parameters that are linked in: see ALL_PARAMETERS in launcher/info/Makefile.inc.
 /// Settings that only some ranks get are checked alike.

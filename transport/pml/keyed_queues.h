@@ -38,6 +38,13 @@ class KeyedQueues {
     return link;
   }
 
+  void for_each(const auto& visit) const {
+    for (const Slot& slot : slots_) {
+      for (const KeyedLink* link = slot.front; link != nullptr; link = link->next == slot.front ? nullptr : link->next)
+        visit(*link);
+    }
+  }
+
  private:
   /// So sparse that keys seldom even touch, for the time goes into mispredicted probes.
   static constexpr std::size_t slots_per_key = 4;

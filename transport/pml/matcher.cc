@@ -82,6 +82,8 @@ Posted* Matcher::search_all_receives(int source, int tag) {
 void Matcher::add(Unexpected& message) {
   message.is_hashed = {};
   messages_.push_back(message);
+  if (observer != nullptr) [[unlikely]]
+    observer(*this, message, true);
 }
 
 void Matcher::remove(Unexpected& message) {
@@ -90,6 +92,18 @@ void Matcher::remove(Unexpected& message) {
     if (!message.is_hashed[table]) continue;
     message_tables_[table].remove(key_of(table, message.source, message.tag), message.keyed[table]);
   }
+  if (observer != nullptr) [[unlikely]]
+    observer(*this, message, false);
+}
+
+void Matcher::for_each_receive(FunctionRef<void(const Posted&)> visit) const {
+  hashed_.for_each([&](const KeyedLink& link) { visit(static_cast<const Posted&>(link)); });
+  for (const Posted* receive = recent_.front(); receive != nullptr; receive = recent_.after(*receive)) visit(*receive);
+}
+
+void Matcher::for_each_message(FunctionRef<void(const Unexpected&)> visit) const {
+  for (const Unexpected* message = messages_.front(); message != nullptr; message = messages_.after(*message))
+    visit(*message);
 }
 
 Unexpected* Matcher::search_messages(Pattern pattern) {

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 
+#include "runtime/function_ref.h"
 #include "transport/pml/keyed_queues.h"
 #include "transport/pml/operation.h"
 
@@ -62,6 +63,12 @@ class Matcher : Pinned {
   Unexpected* find_message(Pattern pattern) { return messages_.empty() ? nullptr : search_messages(pattern); }
   Unexpected* newest_message() const { return messages_.back(); }
   Unexpected* message_before(const Unexpected& message) const { return messages_.before(message); }
+
+  /// For tools. The queues keep no counts, so these walk them.
+  void for_each_receive(FunctionRef<void(const Posted&)> visit) const;
+  void for_each_message(FunctionRef<void(const Unexpected&)> visit) const;
+  /// While set, it is told of every message that joins or leaves a matcher's queue, perhaps in the middle of a poll.
+  static inline void (*observer)(const Matcher&, const Unexpected&, bool joins) noexcept = nullptr;
 
  private:
   Posted* search_receives(int source, int tag);

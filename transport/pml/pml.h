@@ -74,6 +74,7 @@ const Message* find_message(Matcher& matcher, Pattern pattern);
 Message* take_message(Matcher& matcher, Pattern pattern);
 /// What receiving all of it would report.
 Outcome describe(const Message& message);
+Outcome describe(const Unexpected& message);
 
 void start_receive(Receive& receive, Message& message, const layout::Buffer& buffer);
 void receive_waiting(Receive& receive, Matcher& matcher, Unexpected& message);

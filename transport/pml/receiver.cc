@@ -202,6 +202,8 @@ Outcome describe(const Message& message) {
   return {message.source, message.tag, message.begin.size, message.begin.size};
 }
 
+Outcome describe(const Unexpected& message) { return describe(static_cast<const Message&>(message)); }
+
 void start_receive(Receive& receive, Message& message, const layout::Buffer& buffer) {
   receive.reset();
   receive.buffer = buffer;

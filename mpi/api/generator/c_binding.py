@@ -46,6 +46,8 @@ def core_type(argument: Argument) -> str:
         return array_type(argument)
     if argument.direction == "set":
         return "int&"
+    if argument.direction == "optional":
+        return f"{argument.kind.c}*"
     if argument.direction == "out":
         return f"{argument.kind.result or argument.kind.core}&"
     return argument.kind.core + ("&" if argument.direction == "inout" and not is_handle(argument) else "")
@@ -97,6 +99,8 @@ class Body:
             self.before.append(f"const auto {names[0]}_ = UncheckedData{{{', '.join(names)}, {{{quoted}}}}}{checked};")
         elif argument.length is not None:
             self.add_array(argument)
+        elif argument.direction == "optional":
+            self.before.append(f"{core_type(argument)} {argument.name}_ = {argument.name};")
         elif argument.direction == "in":
             unused = "" if argument.reaches_core else "[[maybe_unused]] "
             check = self.expand(argument.kind.check, argument, argument.name)
@@ -132,12 +136,24 @@ def checking_order(argument: Argument, comm: Optional[Parameter]) -> int:
     return 0 if argument is comm else 2 if isinstance(argument, Parameter) and argument.length is not None else 1
 
 
+def failure_statements(function: Function, comm: Optional[Parameter]) -> list[str]:
+    """The handles go first, since an error handler need not return."""
+    nulls = [f"if ({item.name} != nullptr) *{item.name} = {item.kind.null};" for item in function.parameters
+             if item.direction == "out" and item.length is None and item.kind.null]
+    if "tool" in function.flags:
+        return [*nulls, "return tool_error_code(failure);"]
+    culprit = "MPI_COMM_SELF"
+    if comm:
+        culprit = comm.name if comm.direction == "in" else f"{comm.name} ? *{comm.name} : MPI_COMM_SELF"
+    return [*nulls, f'return report_failure(failure, "MPI_{function.name}", {culprit});']
+
+
 def checked_call(function: Function) -> list[str]:
     comm = next((item for item in function.parameters if item.kind is KINDS["comm"] and item.direction != "out"), None)
     body = Body(function, comm)
     # A communicator exists only between MPI_Init and MPI_Finalize, so resolving one is check enough.
     if "anytime" not in function.flags and not comm:
-        body.before.append("require_running();")
+        body.before.append("enter_tool_call();" if "tool" in function.flags else "require_running();")
     for argument in sorted(function.arguments, key=lambda item: checking_order(item, comm)):
         body.add(argument)
     values = [f"{core_name(item)}_" for item in core_arguments(function)]
@@ -145,17 +161,14 @@ def checked_call(function: Function) -> list[str]:
     returned = returned_parameter(function)
     statements = [*body.before, f"{returned.name}_ = {call}" if returned else call, *body.after, "return MPI_SUCCESS;"]
 
-    culprit = "MPI_COMM_SELF"
-    if comm:
-        culprit = comm.name if comm.direction == "in" else f"{comm.name} ? *{comm.name} : MPI_COMM_SELF"
     shares_objects = any(item.kind.c in ("MPI_Info", "MPI_Errhandler") for item in function.parameters)
-    guard = "AlwaysLocked" if "anytime" in function.flags or shares_objects else "LockedIfThreaded"
+    guard = "AlwaysLocked" if function.flags & {"anytime", "tool"} or shares_objects else "LockedIfThreaded"
     return [
         *([] if "unlocked" in function.flags else [f"const halyard::{guard} lock;"]),
         "try {",
         *(f"  {statement}" for statement in statements),
         "} catch (const std::exception& failure) {",
-        f'  return report_failure(failure, "MPI_{function.name}", {culprit});',
+        *(f"  {statement}" for statement in failure_statements(function, comm)),
         "}",
     ]
 

@@ -22,7 +22,8 @@ def public_header(version: str) -> str:
 
 def core_header(functions: list[Function]) -> str:
     declarations = {key: text for text, key in map(core_declaration, reversed(functions))}
-    return "\n".join([NOTICE, "#pragma once", "", '#include "mpi/api/types.h"', "", "namespace halyard::mpi {", "",
+    types = "mpi/tool/objects.h" if any("tool" in function.flags for function in functions) else "mpi/api/types.h"
+    return "\n".join([NOTICE, "#pragma once", "", f'#include "{types}"', "", "namespace halyard::mpi {", "",
                       *reversed(declarations.values()), "", "}  // namespace halyard::mpi", ""])
 
 

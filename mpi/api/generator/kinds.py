@@ -15,6 +15,8 @@ class Kind:
     # The C++ type of an output, where it differs, and the expression that makes the C value of it.
     result: str = ""
     publish: str = "{value}"
+    # For a handle: what an output is set to when the call fails.
+    null: str = ""
 
     def c_type(self, large: bool) -> str:
         return self.large if large and self.large else self.c
@@ -22,11 +24,15 @@ class Kind:
 
 def handle(c: str, core: str, check: str = "") -> Kind:
     return Kind(c, f"{core}&", check or f"resolve<{core}>({{value}}, {{name}})", result=f"Ref<{core}>",
-                publish="publish({value})")
+                publish="publish({value})", null=f"Handles<{core}>::null()")
 
 
 def callback(c: str, core: str, large: str = "") -> Kind:
     return Kind(f"{c}*", core, "c_callback({value})", large=f"{large}*" if large else "")
+
+
+def plain(c: str) -> Kind:
+    return Kind(c, c)
 
 
 def wide(c: str, large: str, check: str = "{value}") -> Kind:
@@ -34,9 +40,9 @@ def wide(c: str, large: str, check: str = "{value}") -> Kind:
 
 
 KINDS: dict[str, Kind] = {
-    "int": Kind("int", "int"),
+    "int": plain("int"),
     "bool": Kind("int", "bool", "{value} != 0"),
-    "char": Kind("char", "char"),
+    "char": plain("char"),
     "size": Kind("int", "int", "not_negative({value}, {name}, MPI_ERR_ARG)"),
     "length": Kind("int", "int", "not_negative({value}, {name}, MPI_ERR_COUNT)"),
     # As an output, a count that does not fit becomes MPI_UNDEFINED; for the other wide kinds that is an error.
@@ -53,28 +59,31 @@ KINDS: dict[str, Kind] = {
     "root": Kind("int", "int", "checked_root({value}, {comm})"),
     "tag": Kind("int", "int", "not_negative({value}, {name}, MPI_ERR_TAG)"),
     "tag_or_any": Kind("int", "int", "checked_tag_or_any({value}, {name})"),
-    "in_buffer": Kind("const void*", "const void*"),
-    "buffer": Kind("void*", "void*"),
+    "in_buffer": plain("const void*"),
+    "buffer": plain("void*"),
     # A value that MPI only stores or hands back. As an output its C type is still void*.
-    "pointer": Kind("void*", "void*"),
+    "pointer": plain("void*"),
     "string": Kind("const char*", "std::string_view", "not_null({value}, {name})"),
-    "main_argc": Kind("int*", "int*"),
-    "main_argv": Kind("char***", "char***"),
-    "argv": Kind("char**", "char**"),
+    "main_argc": plain("int*"),
+    "main_argv": plain("char***"),
+    "argv": plain("char**"),
     "rank_ranges": Kind("int (*{})[3]", "const RankRange*"),
+    # Arrays, but declared as pointers: compilers warn if MPI_UNWEIGHTED is passed for an array.
+    "weights": plain("const int*"),
+    "new_weights": plain("int*"),
     "status": Kind("const MPI_Status*", "const MPI_Status&", "*not_null({value}, {name})"),
     "changed_status": Kind("MPI_Status*", "MPI_Status&", "*not_null({value}, {name})"),
     # One status or an array to fill; null if the caller ignores it.
-    "new_status": Kind("MPI_Status*", "MPI_Status*"),
-    "request": Kind("MPI_Request", "MPI_Request"),
-    "message": Kind("MPI_Message", "MPI_Message"),
+    "new_status": plain("MPI_Status*"),
+    "request": Kind("MPI_Request", "MPI_Request", null="MPI_REQUEST_NULL"),
+    "message": Kind("MPI_Message", "MPI_Message", null="MPI_MESSAGE_NULL"),
     "comm": handle("MPI_Comm", "Comm"),
     # Significant only at some ranks, so the core resolves it.
-    "unchecked_comm": Kind("MPI_Comm", "MPI_Comm"),
+    "unchecked_comm": plain("MPI_Comm"),
     "group": handle("MPI_Group", "Group"),
     "type": handle("MPI_Datatype", "Datatype"),
     "committed_type": handle("MPI_Datatype", "Datatype", "committed_type({value}, {name})"),
-    "unchecked_type": Kind("MPI_Datatype", "MPI_Datatype"),
+    "unchecked_type": plain("MPI_Datatype"),
     "op": handle("MPI_Op", "Op"),
     "info": handle("MPI_Info", "Info"),
     "hints": Kind("MPI_Info", "const Info*", "optional_info({value}, {name})"),
@@ -85,4 +94,16 @@ KINDS: dict[str, Kind] = {
     "comm_delete_function": callback("MPI_Comm_delete_attr_function", "DeleteFunction"),
     "type_delete_function": callback("MPI_Type_delete_attr_function", "DeleteFunction"),
     "comm_error_function": callback("MPI_Comm_errhandler_function", "ErrorFunction"),
+    "enumeration": handle("MPI_T_enum", "Enumeration"),
+    "cvar_handle": handle("MPI_T_cvar_handle", "ControlHandle"),
+    "pvar_session": handle("MPI_T_pvar_session", "PerformanceSession"),
+    "pvar_handle": handle("MPI_T_pvar_handle", "PerformanceHandle"),
+    "pvar_handle_or_all": plain("MPI_T_pvar_handle"),
+    "event_registration": handle("MPI_T_event_registration", "EventRegistration"),
+    "event_instance": handle("MPI_T_event_instance", "EventInstance"),
+    "safety": plain("MPI_T_cb_safety"),
+    "source_order": plain("MPI_T_source_order"),
+    "event_function": plain("MPI_T_event_cb_function*"),
+    "event_free_function": plain("MPI_T_event_free_cb_function*"),
+    "event_dropped_function": plain("MPI_T_event_dropped_cb_function*"),
 }

@@ -8,10 +8,11 @@ from typing import Optional, Union
 
 from kinds import KINDS, Kind
 
-FLAGS = {"large", "forms", "anytime", "unlocked", "inline", "variadic"}
+FLAGS = {"large", "forms", "anytime", "unlocked", "inline", "variadic", "tool"}
 ENTRY = re.compile(r"(?P<name>\w+)\((?P<parameters>[^()]*)\)(?P<flags>[\w ]*)(?:-> (?P<returns>\w+) *)?"
                    r"(?:= (?P<core>\w+)(?:\((?P<constant>\w+::\w+)\))?)?")
-PARAMETER = re.compile(r"(?:(?P<direction>out|set|inout|freed) )?(?P<kind>\w+) (?P<name>\w+)(?:\[(?P<length>[^]]*)\])?")
+PARAMETER = re.compile(r"(?:(?P<direction>out|set|optional|inout|freed) )?(?P<kind>\w+) (?P<name>\w+)"
+                       r"(?:\[(?P<length>[^]]*)\])?")
 
 
 class TableError(Exception):
@@ -58,7 +59,7 @@ class Function:
 def parse_parameter(text: str) -> Parameter:
     found = PARAMETER.fullmatch(text.strip())
     if not found or found["kind"] not in KINDS:
-        raise TableError(f"'{text.strip()}' is not '[out|set|inout|freed] KIND name' with a known kind")
+        raise TableError(f"'{text.strip()}' is not '[out|set|optional|inout|freed] KIND name' with a known kind")
     return Parameter(found["name"], KINDS[found["kind"]], found["direction"] or "in", found["length"])
 
 

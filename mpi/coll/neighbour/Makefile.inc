@@ -1,0 +1,1 @@
+mpi_libcore_la_SOURCES += mpi/coll/neighbour/neighbour.cc
