@@ -48,6 +48,6 @@ AC_MSG_NOTICE([
     compiler     $CXX $CXXFLAGS
     PMIx         $($PKG_CONFIG --modversion pmix)
     hwloc        $($PKG_CONFIG --modversion hwloc)
-    transports   self sm
+    transports   self sm tcp
     GoogleTest   $have_gtest (needed by make check)
 ])

@@ -4,6 +4,7 @@ runtime_libruntime_la_SOURCES = \
   runtime/cpu.h \
   runtime/error.cc runtime/error.h \
   runtime/function_ref.h \
+  runtime/interfaces.cc runtime/interfaces.h \
   runtime/intrusive_list.h \
   runtime/little_endian.h \
   runtime/owned.h \

@@ -25,6 +25,9 @@ class Patience {
     return yield();
   }
 
+  /// Whether the next `pause` will be a mere spin.
+  bool is_spinning() const { return spins_ < spin_limit_; }
+
   /// Call when a poll found something.
   void renew() { *this = {}; }
 

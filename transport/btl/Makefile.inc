@@ -12,4 +12,10 @@ transport_libtransport_la_SOURCES += \
   transport/btl/sm/segment.cc transport/btl/sm/segment.h \
   transport/btl/sm/sm.cc transport/btl/sm/sm.h \
   transport/btl/sm/store_tuning.cc transport/btl/sm/store_tuning.h \
-  transport/btl/sm/stores.cc transport/btl/sm/stores.h
+  transport/btl/sm/stores.cc transport/btl/sm/stores.h \
+  transport/btl/tcp/contact.cc transport/btl/tcp/contact.h \
+  transport/btl/tcp/frame.h \
+  transport/btl/tcp/handshake.cc transport/btl/tcp/handshake.h \
+  transport/btl/tcp/poller.cc transport/btl/tcp/poller.h \
+  transport/btl/tcp/stream.cc transport/btl/tcp/stream.h \
+  transport/btl/tcp/tcp.cc transport/btl/tcp/tcp.h

@@ -57,7 +57,8 @@ class RemoteMemory {
   virtual Region expose(Bytes local) = 0;
   /// Opens memory to the peer's `put`, even at a cost that grows with its size. There is no region if that fails.
   virtual Region expose_for_put(MutableBytes local) { return expose(local); }
-  /// Once for each region from those two, when the peer has finished with it or the way to it is closed.
+  /// Once for each region from those two, when the peer has finished with it or the way to it is closed. Only a network
+  /// can count on this.
   virtual void withdraw(const Region& /*local*/) {}
   /// Whether `get` could read it.
   virtual bool can_reach(const Region& remote) = 0;

@@ -3,6 +3,7 @@
 #include "runtime/error.h"
 #include "transport/btl/self/self.h"
 #include "transport/btl/sm/sm.h"
+#include "transport/btl/tcp/tcp.h"
 
 namespace halyard::btl {
 namespace {
@@ -20,6 +21,7 @@ std::vector<Component> selected_components(const JobInfo& job) {
   const std::vector<Component> all = {
       {"self", self, self::limit_params, self::open},
       {"sm", host, sm::limit_params, sm::open},
+      {"tcp", network, tcp::limit_params, tcp::open},
   };
   std::vector<Component> selected;
   int reached = 0;
@@ -34,7 +36,10 @@ std::vector<Component> selected_components(const JobInfo& job) {
 void throw_unreachable(PeerId self, PeerId peer) {
   throw Error("no transport leads from rank {} to rank {}", self, peer)
       .note("the btl parameter is '{}'", selection.get().text())
-      .note("a rank reaches itself by 'self', and the other ranks of its host by 'sm'");
+      .note(
+          "a rank reaches itself by 'self', the other ranks of its host by 'sm', and any other rank by 'tcp' or "
+          "'openib'")
+      .note("between hosts, each needs an address that btl_tcp_if_include and btl_tcp_if_exclude allow");
 }
 
 }  // namespace halyard::btl

@@ -2,11 +2,19 @@ transport_libtransport_la_SOURCES += \
   transport/pml/context.cc transport/pml/context.h \
   transport/pml/credit.cc transport/pml/credit.h \
   transport/pml/engine.cc transport/pml/engine.h \
+  transport/pml/foreign.cc transport/pml/foreign.h \
   transport/pml/keyed_queues.cc transport/pml/keyed_queues.h \
   transport/pml/matcher.cc transport/pml/matcher.h \
+  transport/pml/network/link_header.cc transport/pml/network/link_header.h \
+  transport/pml/network/network.cc transport/pml/network/network.h \
+  transport/pml/network/rail_set.cc transport/pml/network/rail_set.h \
+  transport/pml/network/route.cc transport/pml/network/route.h \
+  transport/pml/network/sequence.cc transport/pml/network/sequence.h \
   transport/pml/operation.cc transport/pml/operation.h \
   transport/pml/peer.cc transport/pml/peer.h \
   transport/pml/receiver.cc transport/pml/receiver.h \
   transport/pml/rendezvous.cc transport/pml/rendezvous.h \
   transport/pml/sender.cc transport/pml/sender.h \
+  transport/pml/statistics.cc transport/pml/statistics.h \
+  transport/pml/striper.cc transport/pml/striper.h \
   transport/pml/pml.h transport/pml/traffic.h transport/pml/wire.h

@@ -5,7 +5,6 @@
 
 #include "runtime/error.h"
 #include "runtime/wait/library_lock.h"
-#include "transport/btl/components.h"
 #include "transport/pml/credit.h"
 #include "transport/pml/rendezvous.h"
 #include "transport/pml/sender.h"
@@ -18,13 +17,27 @@ constexpr int most_rounds_per_test = 1024;
 
 }  // namespace
 
-Engine::Engine(Modex& modex) : modex_(modex), job_(modex.job()) {
+Engine::Engine(Modex& modex, const std::vector<btl::Component>& components) : modex_(modex), job_(modex.job()) {
   const auto read_limits = [this] {
     for (Peer& peer : peers_) peer.read_limits();
   };
-  for (const btl::Component& component : btl::selected_components(job_)) {
-    if (auto transport = component.open(modex)) transports_.push_back(std::move(transport));
+  std::vector<network::Network::Transport> networks;
+  for (const btl::Component& component : components) {
     component.limits.on_change(read_limits, watches_);
+    std::unique_ptr<btl::Btl> transport = component.open(modex);
+    if (!transport) continue;
+    if (component.reach == btl::Component::Reach::network) {
+      networks.push_back({component.name, transport.get()});
+    } else {
+      within_host_.push_back(transport.get());
+    }
+    shares_memory_ |= component.reach == btl::Component::Reach::host;
+    names_.push_back(component.name);
+    transports_.push_back(std::move(transport));
+  }
+  if (!networks.empty()) {
+    network_ =
+        std::make_unique<network::Network>(modex, std::move(networks), network::Network::Sinks{dispatcher_, foreign_});
   }
   modex.exchange();
   for (const auto& transport : transports_) transport->join();
@@ -51,18 +64,33 @@ template <class Step>
 }
 
 /// The peer is, or soon will be, waiting for what cannot be sent, so a failure here ends the job as well.
-std::unique_ptr<btl::Endpoint> Engine::connect(PeerId id) {
-  return guarded([&] {
-    for (const auto& transport : transports_) {
-      if (auto endpoint = transport->connect(id)) return endpoint;
+Engine::Way Engine::connect(PeerId id) {
+  return guarded([&]() -> Way {
+    for (std::size_t index = 0; index < within_host_.size(); ++index) {
+      if (auto endpoint = within_host_[index]->connect(id)) return {names_[index], std::move(endpoint)};
     }
+    if (network::Route* const route = network_ ? network_->route_to(id) : nullptr) return {.route = route};
     btl::throw_unreachable(own_id, id);
   });
 }
 
-inline bool Engine::poll_transports() {
+Representation Engine::representation_of(PeerId id) const {
+  return network_ && !is_on_this_host(id) ? network_->representation_of(id) : native_representation;
+}
+
+Sent Engine::sent_by(std::string_view transport) const {
+  Sent total;
+  for (const Peer& peer : peers_) {
+    if (peer.transport == transport) total += peer.sent;
+    if (peer.route != nullptr) total += peer.route->rails().sent_by(transport);
+  }
+  return total;
+}
+
+inline bool Engine::poll_transports(bool is_spinning) {
   bool any = false;
-  for (const auto& transport : transports_) any |= transport->poll(dispatcher_);
+  for (btl::Btl* const transport : within_host_) any |= transport->poll(dispatcher_);
+  if (network_ && (!is_spinning || !shares_memory_ || network_->is_worth_polling())) any |= network_->poll();
   return any;
 }
 
@@ -76,13 +104,15 @@ bool Engine::push_backlogs() {
   return moved;
 }
 
-[[gnu::always_inline]] inline bool Engine::poll() {
-  return guarded([this] __attribute__((always_inline)) {
-    bool any = poll_transports();
+[[gnu::always_inline]] inline bool Engine::poll(bool is_spinning) {
+  return guarded([&] __attribute__((always_inline)) {
+    bool any = poll_transports(is_spinning);
     if (!backlogged_.empty()) any |= push_backlogs();
     return any || Task::any_queued();
   });
 }
+
+bool Engine::poll() { return poll(false); }
 
 void Engine::run_tasks() { guarded(Task::run_queued); }
 
@@ -95,6 +125,7 @@ bool Engine::poll_transports_until(FunctionRef<bool()> ready) {
 
 void Engine::arm(Sleeper& sleeper) {
   for (const auto& transport : transports_) transport->arm(sleeper);
+  if (network_) sleeper.wake_within(network::Network::tick_ms);
 }
 
 void Engine::disarm() {
@@ -105,7 +136,7 @@ template <class Ready>
 void Engine::wait_until(const Ready& ready) {
   const Sleeper::Polling polling(sleeper_);
   for (Patience patience; !ready();) {
-    if (poll()) {
+    if (poll(patience.is_spinning())) {
       patience.renew();
       if (Task::any_queued()) {
         // A task may run the application's code, and block there.
@@ -124,7 +155,7 @@ void Engine::wait_until(const Ready& ready) {
 bool Engine::test(FunctionRef<bool()> ready) {
   int round = 0;
   for (; !ready(); ++round) {
-    if (round == most_rounds_per_test || !poll()) {
+    if (round == most_rounds_per_test || !poll(false)) {
       round == 0 ? between_tests_.pause_between_calls() : between_tests_.renew();
       return false;
     }
@@ -133,13 +164,22 @@ bool Engine::test(FunctionRef<bool()> ready) {
   return true;
 }
 
-void start(Modex& modex) {
+void start(Modex& modex) { start(modex, btl::selected_components(modex.job())); }
+
+void start(Modex& modex, const std::vector<btl::Component>& components) {
   start_credit();
   Patience::start(static_cast<int>(modex.job().local_ranks.size()));
-  engine = new Engine(modex);
+  engine = new Engine(modex, components);
+}
+
+void Engine::leave_network() {
+  if (!network_) return;
+  network_->say_goodbye();
+  wait_until([this] { return network_->may_close(); });
 }
 
 void stop() {
+  engine->leave_network();
   Task::run_queued();
   delete std::exchange(engine, nullptr);
 }
@@ -171,6 +211,8 @@ bool is_on_this_host(PeerId peer) {
   const std::vector<int>& ranks = engine->job().local_ranks;
   return std::binary_search(ranks.begin(), ranks.end(), static_cast<int>(peer));
 }
+
+Representation representation_of(PeerId peer) { return engine->representation_of(peer); }
 
 void* allocate(std::size_t size, std::size_t alignment) {
   for (const auto& transport : engine->transports()) {

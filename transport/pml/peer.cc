@@ -12,14 +12,20 @@ Peer::Peer(PeerId id) : credit(static_cast<std::int64_t>(credit_window)), id(id)
 Peer::~Peer() = default;
 
 btl::Endpoint& Peer::connect() {
-  endpoint_ = engine->connect(id);
+  Engine::Way way = engine->connect(id);
+  transport = way.transport;
+  route = way.route;
+  own_endpoint_ = std::move(way.endpoint);
+  endpoint_ = route != nullptr ? route : own_endpoint_.get();
+  if (route != nullptr) representation = engine->representation_of(id);
+  is_unlike = representation != native_representation;
   ring_ = btl::sm::ring_of(*endpoint_);
   read_limits();
   return *endpoint_;
 }
 
 void Peer::read_limits() {
-  if (!endpoint_) return;
+  if (endpoint_ == nullptr) return;
   limits = endpoint_->limits();
   // An empty message is eager whatever the limit.
   const std::size_t eager_payload = std::max(limits.eager, sizeof(wire::Envelope)) - sizeof(wire::Envelope);

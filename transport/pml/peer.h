@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "runtime/intrusive_list.h"
+#include "runtime/representation.h"
 #include "transport/btl/btl.h"
 #include "transport/btl/sm/ring.h"
+#include "transport/pml/statistics.h"
 #include "transport/pml/traffic.h"
 #include "transport/pml/wire.h"
 
@@ -19,6 +21,10 @@ struct Message;
 struct Receive;
 struct Send;
 class Rendezvous;
+
+namespace network {
+class Route;
+}
 
 /// What waits for room on the way to one peer, most urgent first.
 struct Backlog {
@@ -39,8 +45,10 @@ struct Backlog {
   /// In MPI's order, each until its head has gone. They pass `ranges`, so a long transfer holds up no later message.
   IntrusiveList<Send> messages;
   std::deque<Range> ranges;
+  /// Each has a part that finishes when the route is flushed, as the application may then stop calling MPI.
+  std::vector<Send*> flushing;
 
-  bool empty() const { return controls.empty() && messages.empty() && ranges.empty(); }
+  bool empty() const { return controls.empty() && messages.empty() && ranges.empty() && flushing.empty(); }
 };
 
 /// The message whose head is coming in from a peer, and where that goes: to a receive or, until one is posted, aside.
@@ -57,7 +65,7 @@ struct Peer : Pinned {
   ~Peer();
 
   /// Connects on first use, so that hearing from a peer costs no route back to it.
-  btl::Endpoint& endpoint() { return endpoint_ ? *endpoint_ : connect(); }
+  btl::Endpoint& endpoint() { return endpoint_ != nullptr ? *endpoint_ : connect(); }
   void read_limits();
   void spend_credit(std::size_t head) { credit -= static_cast<std::int64_t>(wire::credit_for(head)); }
   /// Call when the queue of messages has become empty or has ceased to be.
@@ -66,7 +74,14 @@ struct Peer : Pinned {
   /// Set while a small message can go straight into a shared-memory ring.
   btl::sm::RingWriter* shortcut = nullptr;
   std::int64_t credit;
+  Sent sent;  ///< Unless a route counts them.
   const PeerId id;
+
+  // These are known once connected.
+  std::string_view transport;       ///< Empty on a network.
+  network::Route* route = nullptr;  ///< The endpoint, if it is on a network.
+  Representation representation = native_representation;
+  bool is_unlike = false;
 
   Traffic traffic;
 
@@ -88,7 +103,8 @@ struct Peer : Pinned {
  private:
   btl::Endpoint& connect();
 
-  std::unique_ptr<btl::Endpoint> endpoint_;
+  btl::Endpoint* endpoint_ = nullptr;
+  std::unique_ptr<btl::Endpoint> own_endpoint_;
   btl::sm::RingWriter* ring_ = nullptr;
 };
 

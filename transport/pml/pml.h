@@ -13,6 +13,7 @@ namespace halyard::pml {
 
 /// Opens the transports. Collective over the job, through the modex's one exchange.
 void start(Modex& modex);
+/// Waits until peers on a network have all that they need of this process.
 void stop();
 
 struct Address {
@@ -38,7 +39,8 @@ struct Send : Operation, Link<Send> {
   std::size_t fragment;
   std::size_t head;
   std::size_t head_sent;
-  int unfinished;  ///< Of the head, the last reply, and each range that was asked for.
+  btl::Region region;  ///< Exposed until it is done.
+  int unfinished;      ///< Of the head, the last reply, and each range that was asked for.
 };
 
 struct Receive : Operation, Posted {
@@ -59,6 +61,7 @@ bool try_send_eagerly(const Address& to, const layout::Buffer& buffer);
       buffer.is_contiguous()) [[likely]] {
     if (!peer->shortcut->try_write_small(to.envelope(wire::Kind::whole), buffer.base, buffer.size)) return false;
     peer->spend_credit(buffer.size);
+    peer->sent += {1, buffer.size};
     return true;
   }
   return try_send_eagerly(Address(to), layout::Buffer(buffer));  // Copies, so that the usual case stays in registers.
@@ -107,6 +110,8 @@ void flush();
 
 /// Whether the peer runs on this host.
 bool is_on_this_host(PeerId peer);
+/// For a peer on another host this asks the modex, and makes no connection.
+Representation representation_of(PeerId peer);
 
 /// Memory that peers can copy to and from directly, where a transport offers it and it pays; else from `malloc`.
 /// Null if there is none. `alignment` is a power of two.

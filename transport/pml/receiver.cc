@@ -148,8 +148,11 @@ void on_cancel(Peer& peer, wire::Cancel request) {
       return on_more(peer, payload);
     case Kind::reply:
       return on_reply(peer, load<wire::Reply>(header.data()));
-    case Kind::data:
     case Kind::put_done:
+    case Kind::put_failed:
+      if (peer.route != nullptr) return peer.rendezvous->striper().on_answer(load<wire::Piece>(header.data()));
+      [[fallthrough]];
+    case Kind::data:
       return on_piece(peer, load<wire::Piece>(header.data()), payload);
     case Kind::credit:
       return on_credit(peer, load<wire::Credit>(header.data()));

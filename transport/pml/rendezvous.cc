@@ -12,7 +12,7 @@ namespace {
 
 using wire::Method;
 
-enum class Setting { measured, pipeline, split, get };
+enum class Setting { measured, pipeline, split, get, put };
 constexpr int methods = 3;
 // A direct copy leaves lines in the wrong core's cache, which costs the application time that is not measured.
 constexpr float margin = 1.15F;
@@ -20,12 +20,14 @@ constexpr float margin = 1.15F;
 const Param<Setting> setting{{
     .name = "pml_rendezvous_method",
     .help = "How the body of a long message is copied: through a pipeline of fragments, half by each side, all by the "
-            "receiver, or whichever is measured to be fastest. The pipeline serves where the others cannot",
+            "receiver, all by the sender, or whichever is measured to be fastest. A network puts where it cannot get, "
+            "and in place of split. The pipeline serves where the others cannot",
     .default_value = Setting::measured,
     .choices = {{"auto", Setting::measured},
                 {"pipeline", Setting::pipeline},
                 {"split", Setting::split},
-                {"get", Setting::get}},
+                {"get", Setting::get},
+                {"put", Setting::put}},
     .level = 5,
     .scope = Scope::local,
 }};
@@ -33,8 +35,8 @@ const Param<Setting> setting{{
 // Below this, reaching into another process costs more than the copy that it saves.
 constexpr std::size_t smallest_direct_copy = 16 * KiB;
 
-std::uint16_t class_of(std::size_t size, const btl::Region& remote, const btl::Region& local) {
-  return static_cast<std::uint16_t>(4 * std::bit_width(size) + (remote.key != 0 ? 2 : 0) + (local.key != 0 ? 1 : 0));
+std::uint8_t class_of(std::size_t size, const btl::Region& remote, const btl::Region& local) {
+  return static_cast<std::uint8_t>(4 * std::bit_width(size) + (remote.key != 0 ? 2 : 0) + (local.key != 0 ? 1 : 0));
 }
 
 }  // namespace
@@ -44,7 +46,24 @@ Rendezvous& Rendezvous::with(Peer& peer) {
   return *peer.rendezvous;
 }
 
+bool Rendezvous::is_for_get(const Receive& receive, const wire::Begin& begin) const {
+  return (setting.get() == Setting::measured || setting.get() == Setting::get) && begin.region.address != 0 &&
+         receive.buffer.is_contiguous() && peer_.route->can_get() &&
+         peer_.route->remote_memory()->can_reach(begin.region);
+}
+
+bool Rendezvous::is_for_striper(const Receive& receive, const wire::Begin& begin) const {
+  return peer_.route != nullptr && setting.get() != Setting::pipeline && begin.is_contiguous &&
+         receive.buffer.is_contiguous() && !is_for_get(receive, begin);
+}
+
 void Rendezvous::add(Receive& receive, const wire::Begin& begin) {
+  peer_.endpoint();  // Which tells whether there is a route.
+  if (is_for_striper(receive, begin)) {
+    if (!striper_) striper_.emplace(peer_, *peer_.route);
+    ++striped_;
+    return striper_->add(receive, begin);
+  }
   waiting_.push_back({&receive, begin});
   run();
 }
@@ -99,7 +118,10 @@ void Rendezvous::start(Active& active) {
   active.chooser = nullptr;
   btl::Region local;
   btl::RemoteMemory* const memory = peer_.endpoint().remote_memory();
-  if (memory != nullptr && begin.region.address != 0 && buffer.is_contiguous() && memory->can_reach(begin.region)) {
+  if (peer_.route != nullptr) {
+    if (is_for_get(*active.receive, begin)) active.method = Method::get;
+  } else if (memory != nullptr && begin.region.address != 0 && buffer.is_contiguous() &&
+             memory->can_reach(begin.region)) {
     local = memory->expose({buffer.base, end});
     choose(active, local);
   }
@@ -112,6 +134,9 @@ void Rendezvous::start(Active& active) {
       return send_control(peer_, reply);
     case Method::get:
       return active.start_get(begin.head, end);
+    case Method::put:
+      reply.region = memory->expose_for_put({buffer.base + begin.head, end - begin.head});
+      return send_control(peer_, reply);
     case Method::split: {
       // The same process takes the same half in either direction, so data that goes to and fro stays in its caches.
       const std::size_t middle = begin.head + (end - begin.head) / 2 / cache_line * cache_line;
@@ -136,18 +161,23 @@ void Rendezvous::Active::start_get(std::size_t offset, std::size_t end) {
                                         btl::Order::none, *this);
 }
 
-void Rendezvous::Active::on_done(bool succeeded, btl::Order order) {
+void Rendezvous::Active::on_done(bool succeeded, btl::Order /*order*/) {
   wire::Reply last = reply();
   if (!succeeded) {
     last.offset = get_offset;
     last.end = get_end;
   }
-  send_control(*peer, last, order);
+  // The bytes are here, so nothing has to wait behind them.
+  send_control(*peer, last);
   if (succeeded) note_landed(*peer, *receive, get_end - get_offset);
 }
 
 void Rendezvous::on_complete(Receive& receive) {
   Active& active = active_[active_[0].receive == &receive ? 0 : 1];
+  if (active.receive != &receive) {
+    --striped_;
+    return;
+  }
   active.receive = nullptr;
   if (!waiting_.empty()) schedule();
   if (active.chooser == nullptr) return;

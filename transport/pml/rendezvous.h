@@ -3,14 +3,16 @@
 #include <array>
 #include <deque>
 #include <map>
+#include <optional>
 
 #include "transport/btl/chooser.h"
 #include "transport/pml/pml.h"
+#include "transport/pml/striper.h"
 
 namespace halyard::pml {
 
 /// Fetches from one peer what its matched messages have beyond their heads, each by the method that is measured to be
-/// fastest for messages like it.
+/// fastest for messages like it. On a network there is no contest: a get where that costs no registration, else puts.
 class Rendezvous final : Task {
  public:
   static Rendezvous& with(Peer& peer);
@@ -19,7 +21,10 @@ class Rendezvous final : Task {
   void add(Receive& receive, const wire::Begin& begin);
   void on_complete(Receive& receive);
   void note_peers_choice(const wire::Reply& reply);
-  bool is_busy() const { return active_[0].receive != nullptr || active_[1].receive != nullptr || !waiting_.empty(); }
+  bool is_busy() const {
+    return active_[0].receive != nullptr || active_[1].receive != nullptr || !waiting_.empty() || striped_ != 0;
+  }
+  Striper& striper() { return *striper_; }
 
  private:
   struct Waiting {
@@ -39,7 +44,7 @@ class Rendezvous final : Task {
     std::size_t get_end = 0;
     btl::Chooser* chooser = nullptr;  ///< Null if there was no choice.
     wire::Method method{};
-    std::uint16_t message_class = 0;
+    std::uint8_t message_class = 0;
     std::int64_t started = 0;
   };
 
@@ -51,6 +56,8 @@ class Rendezvous final : Task {
   };
 
   Class& class_numbered(int number);
+  bool is_for_get(const Receive& receive, const wire::Begin& begin) const;
+  bool is_for_striper(const Receive& receive, const wire::Begin& begin) const;
   void run() override;
   void start(Active& active);
   void choose(Active& active, const btl::Region& local);
@@ -61,6 +68,8 @@ class Rendezvous final : Task {
   std::deque<Waiting> waiting_;
   std::int64_t last_completion_ = 0;
   std::map<int, Class> classes_;
+  std::optional<Striper> striper_;
+  int striped_ = 0;
 };
 
 }  // namespace halyard::pml

@@ -34,18 +34,31 @@ bool is_one_fragment(const Peer& peer, const layout::Buffer& message) {
 /// when their number grows as the square root of the size.
 std::size_t fragment_size(const Peer& peer, const layout::Buffer& message) {
   if (is_one_fragment(peer, message)) return peer.limits.pipeline_from;
-  if (peer.traffic.peer_is_busy()) return peer.limits.fragment;
+  if (peer.route != nullptr || peer.traffic.peer_is_busy()) return peer.limits.fragment;
   const auto fragments =
       static_cast<std::uint32_t>(std::lround(std::sqrt(static_cast<float>(copy_cost(message)) / cost_of_a_fragment)));
   return std::min(round_up(message.size / std::max(fragments, 1U) + 1, cache_line), peer.limits.fragment);
 }
 
 void finish_part(Send& send) {
-  if (--send.unfinished == 0) send.finish();
+  if (--send.unfinished != 0) return;
+  if (send.region.address != 0) peer_of(send.to.peer).endpoint().remote_memory()->withdraw(send.region);
+  send.finish();
 }
 
 void note_backlog(Peer& peer) {
   if (!peer.backlog.empty()) engine->note_backlog(peer);
+}
+
+bool is_flushed(const Peer& peer) {
+  return peer.route == nullptr || (peer.backlog.controls.empty() && peer.route->is_flushed());
+}
+
+/// For a part that ends with a fragment.
+void finish_part_once_flushed(Peer& peer, Send& send) {
+  if (is_flushed(peer)) return finish_part(send);
+  peer.backlog.flushing.push_back(&send);
+  note_backlog(peer);
 }
 
 bool try_whole(Peer& peer, const Address& to, const layout::Buffer& buffer) {
@@ -56,7 +69,8 @@ bool try_whole(Peer& peer, const Address& to, const layout::Buffer& buffer) {
 
 btl::Region region_of(Peer& peer, const layout::Buffer& buffer) {
   btl::RemoteMemory* const memory = peer.endpoint().remote_memory();
-  return memory != nullptr && buffer.is_contiguous() ? memory->expose({buffer.base, buffer.size}) : btl::Region{};
+  if (memory == nullptr || !buffer.is_contiguous() || (peer.route != nullptr && !peer.route->can_get())) return {};
+  return memory->expose({buffer.base, buffer.size});
 }
 
 /// Chooses the protocol, as late as possible, and sends the first fragment.
@@ -70,7 +84,9 @@ bool try_begin(Peer& peer, Send& send) {
   // A queued cancel names an earlier send by an address that this one may have now, so it has to go first.
   if (begin.send != 0 && !peer.backlog.controls.empty()) return false;
   if (!is_eager) {
-    begin.region = region_of(peer, send.buffer);
+    if (send.region.address == 0) send.region = region_of(peer, send.buffer);
+    begin.region = send.region;
+    begin.is_contiguous = send.buffer.is_contiguous();
     const bool head_helps = begin.region.address == 0 || !peer.wants_no_head;
     begin.head = head_helps && peer.credit > 0 ? std::min(size, peer.limits.rendezvous_head) : 0;
   }
@@ -85,6 +101,7 @@ bool try_begin(Peer& peer, Send& send) {
     peer.traffic.note_begun();
     peer.spend_credit(begin.head);
   }
+  peer.route != nullptr ? peer.route->rails().count_message(size) : peer.sent += {1, size};
   send.has_begun = true;
   send.head = begin.head;
   send.head_sent = first;
@@ -126,7 +143,7 @@ void push_messages(Peer& peer, bool& moved) {
   for (Send* send = messages.front(); send != nullptr && push_head(peer, *send, moved); send = messages.front()) {
     messages.remove(*send);
     if (send->is_cancelling && send->unfinished > 1) ask_to_cancel(peer, *send);
-    finish_part(*send);
+    finish_part_once_flushed(peer, *send);
   }
   peer.update_shortcut();
 }
@@ -141,8 +158,15 @@ void push_range(Peer& peer, bool& moved) {
   moved = true;
   range.offset += size;
   if (range.offset < range.end) return;
-  finish_part(*range.send);
+  finish_part_once_flushed(peer, *range.send);
   peer.backlog.ranges.pop_front();
+}
+
+void finish_flushed(Peer& peer, bool& moved) {
+  if (peer.backlog.flushing.empty() || !is_flushed(peer)) return;
+  for (Send* const send : peer.backlog.flushing) finish_part(*send);
+  peer.backlog.flushing.clear();
+  moved = true;
 }
 
 void queue_range(Peer& peer, const wire::Reply& reply) {
@@ -158,23 +182,35 @@ class Put final : public btl::Transfer {
 
   void start() {
     const Bytes local(wire::from_token<Send>(reply_.send).buffer.base + reply_.offset, reply_.end - reply_.offset);
-    peer_.endpoint().remote_memory()->put(local, reply_.region, reply_.offset, btl::Order::none, *this);
+    const std::size_t offset = reply_.method == wire::Method::put ? 0 : reply_.offset;
+    network::Route* const route = peer_.route;
+    if (route != nullptr && !route->rails().is_up(reply_.rail)) return on_done(false, btl::Order::none);
+    btl::RemoteMemory* const memory =
+        route != nullptr ? route->memory_of(reply_.rail) : peer_.endpoint().remote_memory();
+    memory->put(local, reply_.region, offset, btl::Order::none, *this);
   }
 
   void on_done(bool succeeded, btl::Order order) override {
     const std::unique_ptr<Put> self(this);
-    if (!succeeded) return queue_range(peer_, reply_);
-    // Behind the put, or the receive could complete before its bytes have landed.
-    send_control(peer_,
-                 wire::Piece{.kind = Kind::put_done,
-                             .receive = reply_.receive,
-                             .offset = reply_.offset,
-                             .size = reply_.end - reply_.offset},
-                 order);
-    finish_part(wire::from_token<Send>(reply_.send));
+    if (succeeded) {
+      // Behind the put, or the receive could complete before its bytes have landed.
+      answer(Kind::put_done, peer_.route != nullptr ? network::Route::order_on(reply_.rail, order) : order);
+      finish_part_once_flushed(peer_, wire::from_token<Send>(reply_.send));
+    } else {
+      if (peer_.route != nullptr) answer(Kind::put_failed, btl::Order::none);
+      queue_range(peer_, reply_);
+    }
   }
 
  private:
+  void answer(Kind kind, btl::Order after) {
+    send_control(
+        peer_,
+        wire::Piece{
+            .kind = kind, .receive = reply_.receive, .offset = reply_.offset, .size = reply_.end - reply_.offset},
+        after);
+  }
+
   Peer& peer_;
   wire::Reply reply_;
 };
@@ -193,14 +229,19 @@ bool push_backlog(Peer& peer) {
   if (push_controls(peer, moved)) {
     push_messages(peer, moved);
     push_range(peer, moved);
+    finish_flushed(peer, moved);
   }
   return moved;
 }
 
 bool try_send_eagerly(const Address& to, const layout::Buffer& buffer) {
   Peer& peer = peer_of(to.peer);
-  return buffer.size < peer.eager_bound && is_one_fragment(peer, buffer) && peer.credit > 0 &&
-         peer.backlog.messages.empty() && try_whole(peer, to, buffer);
+  // What a route takes may not have left yet, and only a request can wait for that.
+  if (peer.route != nullptr || buffer.size >= peer.eager_bound || !is_one_fragment(peer, buffer) || peer.credit <= 0 ||
+      !peer.backlog.messages.empty() || !try_whole(peer, to, buffer))
+    return false;
+  peer.sent += {1, buffer.size};
+  return true;
 }
 
 void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Completion when) {
@@ -210,12 +251,14 @@ void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Com
   send.to = to;
   send.buffer = buffer;
   send.when = when;
+  send.region = {};
   send.has_begun = false;
   send.is_cancelling = false;
   // A process that only sends has no other occasion to notice that credit has come back.
   if (peer.credit <= 0) engine->poll_transports_until([&] { return peer.credit > 0; });
 
-  if (bool moved = false; peer.backlog.messages.empty() && push_head(peer, send, moved)) return finish_part(send);
+  if (bool moved = false; peer.backlog.messages.empty() && push_head(peer, send, moved))
+    return finish_part_once_flushed(peer, send);
   peer.backlog.messages.push_back(send);
   peer.update_shortcut();
   note_backlog(peer);
@@ -228,7 +271,8 @@ void cancel(Send& send) {
     peer.backlog.messages.remove(send);
     peer.update_shortcut();
     send.cancelled = true;
-    send.finish();
+    send.unfinished = 1;
+    finish_part(send);
   } else if (send.head_sent == send.head) {
     ask_to_cancel(peer, send);
   }

@@ -11,7 +11,7 @@ namespace halyard::pml {
 class Traffic {
  public:
   /// Goes into each long message.
-  std::uint32_t received() const { return received_; }
+  std::uint16_t received() const { return received_; }
 
   bool peer_is_busy() const {
     return is_crossing_ || (last_sent_ns_ != 0 && now_ns() - last_sent_ns_ < back_to_back_ns);
@@ -23,7 +23,7 @@ class Traffic {
     if (is_unanswered_) last_sent_ns_ = now_ns();
     is_unanswered_ = true;
   }
-  void note_received(std::uint32_t received_by_peer) {
+  void note_received(std::uint16_t received_by_peer) {
     ++received_;
     is_crossing_ = received_by_peer != sent_;
     is_unanswered_ = false;
@@ -33,8 +33,8 @@ class Traffic {
  private:
   static constexpr std::int64_t back_to_back_ns = 500;
 
-  std::uint32_t sent_ = 0;
-  std::uint32_t received_ = 0;
+  std::uint16_t sent_ = 0;
+  std::uint16_t received_ = 0;
   std::int64_t last_sent_ns_ = 0;
   bool is_crossing_ = false;
   bool is_unanswered_ = false;

@@ -18,6 +18,12 @@ SETTINGS = {
     "split": {"pml_rendezvous_method": "split"},
     "get": {"pml_rendezvous_method": "get"},
     "split, mapped only": {"pml_rendezvous_method": "split", "btl_sm_single_copy_mechanism": "none"},
+    "put": {"pml_rendezvous_method": "put"},
+    "tcp": {"btl": "self,tcp"},
+    "tcp, tiny limits": {"btl": "self,tcp", "btl_tcp_eager_limit": 100, "btl_tcp_rndv_eager_limit": 50,
+                         "btl_tcp_max_send_size": 3333, "pml_credit_window": 2000, "pml_unexpected_limit": 5000},
+    "tcp, checksums": {"btl": "self,tcp", "pml_checksum": 1},
+    "tcp, asleep": {"btl": "self,tcp", "mpi_sleep_after_us": 0},
     "sm to itself": {"btl": "sm"},
     "sleep at once": {"mpi_sleep_after_us": 0, "mpi_yield_when_idle": 1},
 }

@@ -1,0 +1,86 @@
+#pragma once
+
+// The two ends of one numbered stream of fragments.
+
+#include <deque>
+#include <map>
+#include <memory>
+
+#include "runtime/function_ref.h"
+#include "transport/btl/btl.h"
+
+namespace halyard::pml::network {
+
+/// A fragment that outlives the call that brought it.
+class Copy {
+ public:
+  Copy() = default;
+  Copy(Bytes header, const btl::Payload& payload);
+
+  Bytes header() const { return {bytes_.get(), header_size_}; }
+  Bytes payload() const { return {bytes_.get() + header_size_, payload_size_}; }
+
+ private:
+  std::unique_ptr<std::byte[]> bytes_;
+  std::size_t header_size_ = 0;
+  std::size_t payload_size_ = 0;
+};
+
+/// About the memory that a copy takes.
+constexpr std::size_t weight_of(std::size_t payload) { return payload + 160; }
+
+/// Numbers fragments, and keeps them until they are acknowledged.
+class Outbox {
+ public:
+  static constexpr int unsent = -1;
+
+  struct Kept {
+    Copy fragment;
+    btl::Order after;
+    int rail = unsent;
+    bool is_repeat = false;
+  };
+
+  std::uint64_t next_number() const { return next_; }
+  bool is_acknowledged() const { return acknowledged_ == next_; }
+  std::size_t weight() const { return weight_; }
+  bool has_unsent() const { return unsent_ != 0; }
+
+  /// A stream does one of these for all of its fragments.
+  void count_sent() { ++next_; }
+  void keep(Bytes header, const btl::Payload& payload, btl::Order after);
+
+  /// Whether that is news.
+  bool acknowledge(std::uint32_t below);
+  void repeat_oldest();
+  void repeat_those_on(int rail);
+  /// Offers the unsent ones, oldest first, until `send` answers `unsent` in place of a rail. Whether any went.
+  bool send_unsent(FunctionRef<int(std::uint64_t number, const Kept&)> send);
+
+ private:
+  void repeat(std::size_t index);
+
+  std::deque<Kept> kept_;  ///< From number `acknowledged_` on.
+  std::uint64_t acknowledged_ = 0;
+  std::uint64_t next_ = 0;
+  std::uint64_t first_unsent_ = 0;  ///< None before this is.
+  std::size_t unsent_ = 0;
+  std::size_t weight_ = 0;
+};
+
+/// Delivers each fragment once, however often and in whatever order it arrives.
+class Inbox {
+ public:
+  using Deliver = FunctionRef<void(Bytes header, Bytes payload)>;
+
+  std::uint64_t expected() const { return expected_; }
+  bool has_gap() const { return !early_.empty(); }
+  /// False for a repeat.
+  bool accept(std::uint32_t number, Bytes header, Bytes payload, bool in_order, Deliver deliver);
+
+ private:
+  std::uint64_t expected_ = 0;
+  std::map<std::uint64_t, Copy> early_;  ///< Where order does not matter, empty copies of what has been delivered.
+};
+
+}  // namespace halyard::pml::network
