@@ -8,4 +8,5 @@ EXTRA_DIST += tests/mpi/test_library.py
 include tests/mpi/coll/Makefile.inc
 include tests/mpi/comm/Makefile.inc
 include tests/mpi/datatype/Makefile.inc
+include tests/mpi/network/Makefile.inc
 include tests/mpi/p2p/Makefile.inc

@@ -66,6 +66,12 @@ constexpr std::string_view modex_key = "btl.tcp";
 
 std::vector<Interface> chosen_interfaces() {
   std::vector<Interface> interfaces = list_interfaces(included.get(), excluded.get());
+  if (interfaces.empty() && !included.get().empty()) {
+    std::vector<std::string> names;
+    for (const Interface& interface : list_interfaces()) names.push_back(interface.name);
+    throw Error("btl_tcp_if_include is {}, which leaves this host no interface to other hosts", quote(included.get()))
+        .note("it has {}", names.empty() ? "none" : join(names));
+  }
   for (Interface& interface : interfaces) {
     std::erase_if(interface.addresses,
                   [](const IpAddress& address) { return address.version == disabled_family.get(); });
