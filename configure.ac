@@ -33,6 +33,19 @@ PKG_CHECK_MODULES([JSON], [nlohmann_json >= 3.10])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([GTEST], [gtest >= 1.11], [have_gtest=yes], [have_gtest=no])
 
+dnl The library is loaded by the jobs that use it, so only its header and its folder are needed here.
+AC_ARG_WITH([pmi2], [AS_HELP_STRING([--with-pmi2@<:@=DIR@:>@], [support srun --mpi=pmi2, with the Slurm in DIR (default: if found)])],
+            [], [with_pmi2=check])
+PMI2_LIBS=-ldl
+AS_CASE([$with_pmi2], [yes|no|check], [],
+        [CPPFLAGS="$CPPFLAGS -isystem $with_pmi2/include" PMI2_LIBS="-ldl -R$with_pmi2/lib64 -R$with_pmi2/lib"])
+have_pmi2=no
+AS_IF([test "$with_pmi2" != no], [AC_CHECK_HEADER([slurm/pmi2.h], [have_pmi2=yes])])
+AS_CASE([$have_pmi2/$with_pmi2], [yes/*|no/no|no/check], [],
+        [AC_MSG_ERROR([slurm/pmi2.h is missing; on Debian it is in libpmi2-0-dev])])
+AC_SUBST([PMI2_LIBS])
+AM_CONDITIONAL([WITH_PMI2], [test "$have_pmi2" = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])], [], [enable_werror=no])
 WARNINGS="-Wall -Wextra"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
@@ -47,6 +60,7 @@ AC_MSG_NOTICE([
     prefix       $prefix
     compiler     $CXX $CXXFLAGS
     PMIx         $($PKG_CONFIG --modversion pmix)
+    PMI2         $have_pmi2 (for srun --mpi=pmi2)
     hwloc        $($PKG_CONFIG --modversion hwloc)
     transports   self sm tcp
     GoogleTest   $have_gtest (needed by make check)

@@ -5,6 +5,7 @@ UNIT_LDADD = -lgtest_main $(GTEST_LIBS)
 
 include tests/unit/launcher/Makefile.inc
 include tests/unit/layout/Makefile.inc
+include tests/unit/modex/Makefile.inc
 include tests/unit/param/Makefile.inc
 include tests/unit/rmaps/Makefile.inc
 include tests/unit/transport/Makefile.inc
@@ -22,4 +23,4 @@ check-local: $(check_PROGRAMS)
 
 CLEANFILES += stage.log
 clean-local:
-	rm -rf '$(STAGE)'
+	rm -rf '$(STAGE)' s390x

@@ -25,14 +25,16 @@ struct JobInfo {
   int size = 1;
   int universe_size = 1;
   int app_number = 0;
-  std::vector<int> local_ranks;  ///< The job's ranks on this host, ascending, `self` among them.
+  std::vector<int> local_ranks;  ///< The job's ranks on this host that are like `self`, ascending, with `self`.
   std::string host_name;
+  /// Whether the ranks may differ in their `Representation`. All give the same answer, once they have exchanged.
+  bool is_mixed = false;
 };
 
 /// A process's link to its launcher, over which ranks swap endpoint data.
 class Modex {
  public:
-  /// PMIx if a launcher offers it; otherwise this process is a job of one.
+  /// PMIx or PMI2, if a launcher offers one; otherwise this process is a job of one.
   static std::unique_ptr<Modex> connect();
 
   virtual ~Modex() = default;

@@ -21,13 +21,6 @@ void release_value(pmix_value_t* value) {
 }
 using Value = Owned<pmix_value_t, release_value>;
 
-/// FNV-1a, which comes out the same on every host.
-std::uint32_t job_number(std::string_view pmix_namespace) {
-  std::uint32_t hash = 2166136261U;
-  for (const char letter : pmix_namespace) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
-  return hash;
-}
-
 std::vector<int> parse_ranks(std::string_view list) {
   std::vector<int> ranks;
   const char* const end = list.data() + list.size();
@@ -57,7 +50,7 @@ class PmixClient final : public Modex {
     pmix_proc_t self{};
     pmix::check(start_pmix(self), "reach the launcher that PMIX_NAMESPACE in the environment stands for");
     namespace_ = self.nspace;
-    job_.self = {.job = job_number(namespace_), .rank = self.rank};
+    job_.self = {.job = portable_hash(namespace_), .rank = self.rank};
     describe_job();
   }
 
@@ -94,13 +87,16 @@ class PmixClient final : public Modex {
 
   void abort(int status, std::string_view message) override {
     flush_streams();
-    const std::string text(message);
-    const bool reported = PMIx_Abort(abort_status(status), text.c_str(), nullptr, 0) == PMIX_SUCCESS;
-    if (!reported) ::dprintf(STDERR_FILENO, "%s\n", text.c_str());
+    // Other launchers drop the message, and may kill this process before the call returns.
+    if (!has_own_launcher()) report_abort(job_, status, message);
+    const bool heard = PMIx_Abort(abort_status(status), std::string(message).c_str(), nullptr, 0) == PMIX_SUCCESS;
+    if (!heard && has_own_launcher()) report_abort(job_, status, message);
     ::_exit(abort_status(status));
   }
 
  private:
+  bool has_own_launcher() const { return namespace_.starts_with("halyard-"); }
+
   /// Null if there is no such value. `reach` says how far to look: PMIX_OPTIONAL, only in this process.
   Value look_up(pmix_rank_t rank, const char* key, const char* reach = PMIX_OPTIONAL) const {
     const pmix_proc_t owner = pmix::process(namespace_, rank);
@@ -130,6 +126,9 @@ class PmixClient final : public Modex {
     job_.app_number = number(job_.self.rank, PMIX_APPNUM).value_or(0);
     job_.local_ranks = parse_ranks(neighbours->data.string);
     job_.host_name = this_host_name();
+    // No other launcher says, and finding out would take a look at every rank.
+    job_.is_mixed = has_own_launcher() && std::ssize(job_.local_ranks) < job_.size &&
+                    number_in_environment("HALYARD_HOSTS_ARE_ALIKE") == 0;
   }
 
   std::string namespace_;
