@@ -7,6 +7,7 @@
 namespace halyard::layout {
 
 class Repetition;
+class Sketch;
 
 class Layout {
  public:
@@ -20,9 +21,12 @@ class Layout {
   const Repetition* elements() const { return elements_.get(); }
 
  private:
+  friend class Sketch;
+
   std::int64_t contiguous_count_ = INT64_MAX;
   std::shared_ptr<const Repetition> elements_;
   Signature signature_;
+  mutable std::shared_ptr<const Sketch> sketch_;  ///< Made on first use, under the library lock.
 };
 
 }  // namespace halyard::layout

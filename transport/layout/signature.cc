@@ -1,6 +1,7 @@
 #include "transport/layout/signature.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace halyard::layout {
 namespace {
@@ -34,12 +35,34 @@ std::int64_t alignment_of(Basic basic) {
   return std::min<std::int64_t>(size, alignof(long double));
 }
 
+Basic word_of(Basic basic) {
+  using enum Basic;
+  const Basic number = is_complex(basic) ? real_part(basic) : basic;
+  if (number == long_double) return long_double;
+  constexpr Basic by_width[] = {byte, int16, int32, int64, int128};
+  return by_width[std::countr_zero(static_cast<std::uint64_t>(size_of(number)))];
+}
+
+Basic external_form(Basic basic) {
+  using enum Basic;
+  switch (basic) {
+    // clang-format off
+    case signed_long: return int32;
+    case unsigned_long: return uint32;
+    case wide_character: return uint16;
+    default: return basic;
+      // clang-format on
+  }
+}
+
 struct Signature::Sequence {
   std::vector<Signature> parts;
   Amount total{};
 };
 
-Signature::Amount Signature::period() const { return sequence_ ? sequence_->total : Amount{size_of(basic_), 1}; }
+Signature::Amount Signature::period() const {
+  return sequence_ ? sequence_->total : Amount{size_of(basic_), 1, size_of(external_form(basic_))};
+}
 
 Signature Signature::times(std::int64_t count) const {
   Signature repeated = *this;
@@ -53,6 +76,7 @@ Signature Signature::join(const std::vector<Signature>& parts) {
     if (part.repeats_ == 0) continue;
     sequence.total.bytes += part.bytes();
     sequence.total.elements += part.elements();
+    sequence.total.external_bytes += part.external_bytes();
     Signature* last = sequence.parts.empty() ? nullptr : &sequence.parts.back();
     if (last != nullptr && last->basic_ == part.basic_ && last->sequence_ == part.sequence_) {
       last->repeats_ += part.repeats_;
@@ -76,7 +100,7 @@ std::optional<std::int64_t> Signature::convert(std::int64_t amount, Measure from
     if (!level->sequence_) return std::nullopt;
     // What remains is less than the sequence, so it ends inside one of the parts.
     for (level = level->sequence_->parts.data();; ++level) {
-      const Amount whole{level->bytes(), level->elements()};
+      const Amount whole{level->bytes(), level->elements(), level->external_bytes()};
       if (amount < whole.*from) break;
       amount -= whole.*from;
       result += whole.*to;
@@ -94,13 +118,17 @@ std::optional<std::int64_t> Signature::bytes_in(std::int64_t elements) const {
   return convert(elements, &Amount::elements, &Amount::bytes);
 }
 
-void Signature::for_each(FunctionRef<void(Basic, std::int64_t)> visit) const {
+void Signature::for_each_run(std::int64_t bytes, Visitor visit) const {
   if (!sequence_) {
-    if (repeats_ != 0) visit(basic_, repeats_);
+    if (const std::int64_t count = bytes / size_of(basic_); count != 0) visit(basic_, count);
     return;
   }
-  for (std::int64_t round = 0; round < repeats_; ++round) {
-    for (const Signature& part : sequence_->parts) part.for_each(visit);
+  while (bytes > 0) {
+    for (auto part = sequence_->parts.begin(); part != sequence_->parts.end() && bytes > 0; ++part) {
+      const std::int64_t size = part->bytes();
+      part->for_each_run(std::min(bytes, size), visit);
+      bytes -= size;
+    }
   }
 }
 

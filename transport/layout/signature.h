@@ -32,6 +32,10 @@ using Quad = __float128;
 
 std::int64_t size_of(Basic basic);
 std::int64_t alignment_of(Basic basic);
+/// What an element consists of, as far as converting it goes: bytes, integers of some width, or `long_double`.
+Basic word_of(Basic basic);
+/// What stands for it in external32.
+Basic external_form(Basic basic);
 
 /// The basic elements of a stream, in order and run-length coded. Callers see to it that sizes fit 63 bits.
 class Signature {
@@ -44,18 +48,25 @@ class Signature {
 
   std::int64_t bytes() const { return repeats_ * period().bytes; }
   std::int64_t elements() const { return repeats_ * period().elements; }
+  std::int64_t external_bytes() const { return repeats_ * period().external_bytes; }
+  /// After this many bytes it starts over.
+  std::int64_t period_bytes() const { return period().bytes; }
+  bool is_only(Basic basic) const { return !sequence_ && basic_ == basic; }
 
   /// Of a stream that repeats this signature, which must not be empty. Nothing if `bytes` ends inside an element.
   std::optional<std::int64_t> elements_in(std::int64_t bytes) const;
   /// The inverse. Nothing if it exceeds 63 bits.
   std::optional<std::int64_t> bytes_in(std::int64_t elements) const;
 
-  void for_each(FunctionRef<void(Basic basic, std::int64_t count)> visit) const;
+  using Visitor = FunctionRef<void(Basic basic, std::int64_t count)>;
+  /// Visits the whole elements in the first `bytes` of such a stream.
+  void for_each_run(std::int64_t bytes, Visitor visit) const;
 
  private:
   struct Amount {
     std::int64_t bytes;
     std::int64_t elements;
+    std::int64_t external_bytes;
   };
   using Measure = std::int64_t Amount::*;
   struct Sequence;

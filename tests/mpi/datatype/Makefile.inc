@@ -4,6 +4,7 @@ tests_mpi_datatype_librandom_type_la_SOURCES = tests/mpi/datatype/random_type.cc
 check_PROGRAMS += tests/mpi/datatype_tests
 tests_mpi_datatype_tests_SOURCES = \
   tests/mpi/datatype/constructors_test.cc \
+  tests/mpi/datatype/external_test.cc \
   tests/mpi/datatype/op_test.cc \
   tests/mpi/datatype/pack_test.cc \
   tests/mpi/datatype/support.h

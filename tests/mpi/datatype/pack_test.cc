@@ -122,7 +122,10 @@ TEST(Pack, MayReadAByteTwice) {
   std::vector<int> packed(6);
   int position = 0;
   MPI_Pack(values, 1, again.committed(), packed.data(), 24, &position, MPI_COMM_SELF);
-  EXPECT_EQ(packed, (std::vector{1, 2, 1, 2, 1, 2}));
+  std::vector<int> unpacked(6);
+  position = 0;
+  MPI_Unpack(packed.data(), 24, &position, unpacked.data(), 6, MPI_INT, MPI_COMM_SELF);
+  EXPECT_EQ(unpacked, (std::vector{1, 2, 1, 2, 1, 2}));
 }
 
 TEST(Pack, WorksUpToTheDeepestNesting) {

@@ -298,10 +298,20 @@ class Builder {
 
 }  // namespace
 
-std::vector<MPI_Aint> NaiveMap::byte_offsets() const {
+std::endian packed_order() {
+  const short one = 1;
+  char packed[2];
+  int position = 0;
+  MPI_Pack(&one, 1, MPI_SHORT, packed, sizeof packed, &position, MPI_COMM_WORLD);
+  return packed[0] == 1 ? std::endian::little : std::endian::big;
+}
+
+std::vector<MPI_Aint> NaiveMap::byte_offsets(std::endian order) const {
   std::vector<MPI_Aint> offsets;
   for (const auto& [offset, size] : entries) {
-    for (MPI_Aint byte = 0; byte < size; ++byte) offsets.push_back(offset + byte);
+    // The one entry of more than 8 bytes is a complex number, which is two words.
+    const MPI_Aint turn = order == std::endian::native ? 0 : std::min<MPI_Aint>(size, 8) - 1;
+    for (MPI_Aint byte = 0; byte < size; ++byte) offsets.push_back(offset + (byte ^ turn));
   }
   return offsets;
 }
@@ -316,15 +326,16 @@ RandomType::RandomType(std::mt19937_64& random) {
   MPI_Type_commit(&handle_);
 }
 
-RandomType::Placement RandomType::place(int count) const {
+RandomType::Placement RandomType::place(int count, std::endian order) const {
   const auto [lowest, highest] = std::minmax_element(offsets_.begin(), offsets_.end());
   const MPI_Aint last = std::max(count - 1, 0) * extent();
   const MPI_Aint origin = std::max<MPI_Aint>(0, -(*lowest + std::min<MPI_Aint>(last, 0)));
   const MPI_Aint end = std::max<MPI_Aint>(0, *highest + std::max<MPI_Aint>(last, 0)) + 1;
   Placement placement{static_cast<std::size_t>(origin + end), static_cast<std::size_t>(origin), {}};
   placement.stream.reserve(count * offsets_.size());
+  const std::vector<MPI_Aint> offsets = map_.byte_offsets(order);
   for (int element = 0; element < count; ++element) {
-    for (const MPI_Aint offset : offsets_) placement.stream.push_back(origin + element * extent() + offset);
+    for (const MPI_Aint offset : offsets) placement.stream.push_back(origin + element * extent() + offset);
   }
   return placement;
 }

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <bit>
 #include <cstddef>
 #include <random>
 #include <string>
@@ -24,8 +25,11 @@ struct NaiveMap {
 
   MPI_Aint extent() const { return upper - lower; }
   /// Of each byte of one element, in stream order.
-  std::vector<MPI_Aint> byte_offsets() const;
+  std::vector<MPI_Aint> byte_offsets(std::endian order = std::endian::native) const;
 };
+
+/// The byte order of what MPI_Pack writes, which in a job of unlike hosts need not be this host's.
+std::endian packed_order();
 
 /// A committed datatype made by random nested constructors. It holds from 1 to a few thousand bytes, and no byte occurs
 /// twice, in any number of elements. Its offsets and its extent may be negative. The same seed gives the same datatype.
@@ -47,9 +51,9 @@ class RandomType {
   struct Placement {
     std::size_t size;
     std::size_t origin;
-    std::vector<std::size_t> stream;  ///< The index in the array of each byte of the message.
+    std::vector<std::size_t> stream;  ///< The index in the array of each byte of the message, written in `order`.
   };
-  Placement place(int count) const;
+  Placement place(int count, std::endian order = packed_order()) const;
 
  private:
   MPI_Datatype handle_;

@@ -187,7 +187,7 @@ TEST(Signature, KeepsTheOrderOfBasicTypes) {
   const Signature all = Signature::join({record.times(2), Signature(Basic::character)});
   using Terms = std::vector<std::pair<Basic, std::int64_t>>;
   Terms terms;
-  all.for_each([&](Basic basic, std::int64_t count) { terms.emplace_back(basic, count); });
+  all.for_each_run(all.bytes(), [&](Basic basic, std::int64_t count) { terms.emplace_back(basic, count); });
   EXPECT_EQ(terms, (Terms{{Basic::int32, 3},
                           {Basic::complex_float64, 1},
                           {Basic::int32, 3},
