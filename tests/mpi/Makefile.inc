@@ -5,6 +5,7 @@ MPI_TEST_LDADD = tests/mpi/libharness.la libmpi_abi.la $(GTEST_LIBS)
 MPI_TEST_LINK = -no-install
 EXTRA_DIST += tests/mpi/test_library.py
 
+include tests/mpi/cluster/Makefile.inc
 include tests/mpi/coll/Makefile.inc
 include tests/mpi/comm/Makefile.inc
 include tests/mpi/datatype/Makefile.inc

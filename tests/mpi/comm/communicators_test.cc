@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 #include <vector>
 
@@ -181,9 +182,20 @@ TEST_F(Communicators, Split) {
 }
 
 TEST_F(Communicators, SplitByHost) {
+  using Name = std::array<char, MPI_MAX_PROCESSOR_NAME>;
+  Name own{};
+  int length = 0;
+  MPI_Get_processor_name(own.data(), &length);
+  own.back() = std::endian::native == std::endian::big ? 'B' : 'L';  // Unlike ranks of one host share nothing.
+  std::vector<Name> names(size_of());
+  MPI_Allgather(own.data(), sizeof own, MPI_CHAR, names.data(), sizeof own, MPI_CHAR, MPI_COMM_WORLD);
+  auto neighbours = world_ranks();
+  std::erase_if(neighbours, [&](int rank) { return names[rank] != own; });
+
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, -rank_in(), MPI_INFO_NULL, &made_);
-  EXPECT_EQ(compared(made_, MPI_COMM_WORLD), size_of() == 1 ? MPI_CONGRUENT : MPI_SIMILAR);
-  expect_members(made_, reversed(world_ranks()));
+  const int with_all = size_of() == 1 ? MPI_CONGRUENT : MPI_SIMILAR;
+  EXPECT_EQ(compared(made_, MPI_COMM_WORLD), std::ssize(neighbours) == size_of() ? with_all : MPI_UNEQUAL);
+  expect_members(made_, reversed(neighbours));
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, 0, MPI_INFO_NULL, &made_);
   EXPECT_EQ(made_, MPI_COMM_NULL);
 }
