@@ -27,6 +27,7 @@ class Case:
     ranks: int
     whole_command: bool
     hosts: int
+    tcp_rails: int
     is_collective: bool
 
     @property
@@ -39,7 +40,7 @@ class Case:
 
     @property
     def has_distance(self) -> bool:
-        return self.is_time and self.ranks == 2 and not self.whole_command
+        return self.is_time and self.ranks == 2 and self.hosts == 1 and not self.whole_command
 
     def matches(self, pattern: str) -> bool:
         if pattern == "p2p":

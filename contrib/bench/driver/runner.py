@@ -76,8 +76,8 @@ class Runner:
         barren_launches = 0
         while cases and barren_launches < MAX_BARREN_LAUNCHES:
             settings = map(str, (*self.cpus, self.scale, self.sample_seconds))
-            command = [*mpi.launch_command(cases[0].ranks, cases[0].hosts), str(self.programs[mpi.name]), "run",
-                       *settings]
+            command = [*mpi.launch_command(cases[0].ranks, cases[0].hosts, cases[0].tcp_rails),
+                       str(self.programs[mpi.name]), "run", *settings]
             outcome = run_watched(command + [case.name for case in cases], mpi.environment, self.patience)
             samples = self._samples(mpi, cases, outcome)
             self.results.add(samples)

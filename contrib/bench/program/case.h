@@ -14,6 +14,7 @@ struct World {
   int rank = 0;
   int size = 1;
   double scale = 1;
+  int hosts = 1;
 
   int next() const { return (rank + 1) % size; }
   int previous() const { return (rank + size - 1) % size; }
@@ -47,11 +48,16 @@ struct Job {
   bool whole_command = false;
   /// More than one are those of tests/rigs/cluster, with equally many ranks each.
   int hosts = 1;
+  /// On one host, shared memory is turned off. On several, so many rails are used, each limited to 1 Gbit/s.
+  int tcp_rails = 0;
 };
 
 inline constexpr Job kPair{.name = "pair", .ranks = 2};
 inline constexpr Job kThreaded{.name = "threaded", .ranks = 2, .thread_multiple = true};
 inline constexpr Job kCrowded{.name = "crowded", .ranks = 12};
+inline constexpr Job kTcp{.name = "tcp", .ranks = 2, .tcp_rails = 1};
+inline constexpr Job kOneRail{.name = "one-rail", .ranks = 2, .hosts = 2, .tcp_rails = 1};
+inline constexpr Job kTwoRails{.name = "two-rails", .ranks = 2, .hosts = 2, .tcp_rails = 2};
 inline constexpr Job kCluster{.name = "cluster", .ranks = 16, .hosts = 4};
 
 /// Rank 0's is reported.

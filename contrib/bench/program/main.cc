@@ -43,10 +43,10 @@ Cases named_cases(const Arguments& names) {
 void list_cases() {
   for (const Case& one : all_cases()) {
     std::printf(R"({"name": "%s", "unit": "%s", "job": "%s", "ranks": %d, "whole_command": %s, "hosts": %d, )"
-                R"("is_collective": %s})"
+                R"("tcp_rails": %d, "is_collective": %s})"
                 "\n",
                 one.name.c_str(), one.unit, one.job.name, one.job.ranks, one.job.whole_command ? "true" : "false",
-                one.job.hosts, one.is_collective ? "true" : "false");
+                one.job.hosts, one.job.tcp_rails, one.is_collective ? "true" : "false");
   }
 }
 
@@ -58,7 +58,7 @@ World start_mpi(const Job& job, Cpus cpus, double scale) {
   } else {
     MPI_Init(nullptr, nullptr);
   }
-  World world{.scale = scale};
+  World world{.scale = scale, .hosts = job.hosts};
   MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &world.size);
   if (world.size == 2) {

@@ -221,6 +221,14 @@ Cases point_to_point_cases() {
       timed<Latency>("threaded.latency-8B", kThreaded, 8),
       timed<Stream>("threaded.rate-8B", kThreaded, 8, kWindow),
       timed<Ring>("crowded.ring-3kB", kCrowded, 3'000),
+      timed<Latency>("tcp.latency-8B", kTcp, 8),
+      timed<Latency>("tcp.latency-24kB", kTcp, 24'000),
+      timed<Latency>("tcp.latency-300kB", kTcp, 300'000),
+      timed<Stream>("tcp.rate-8B", kTcp, 8, kWindow),
+      timed<Stream>("tcp.stream-12kB", kTcp, 12'000, kWindow),
+      timed<Stream>("tcp.stream-900kB", kTcp, 900'000, kLargeWindow),
+      timed<Stream>("rails.one-900kB", kOneRail, 900'000, kLargeWindow),
+      timed<Stream>("rails.two-900kB", kTwoRails, 900'000, kLargeWindow),
   };
 }
 

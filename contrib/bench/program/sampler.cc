@@ -87,7 +87,7 @@ long Sampler::warm_up(Workload& workload) const {
 }
 
 double Sampler::distance() {
-  if (world_.size != 2) return 0;
+  if (world_.size != 2 || world_.hosts != 1) return 0;
   if (!probe_) probe_.reset(map_shared_probe(world_.rank));
   MPI_Barrier(MPI_COMM_WORLD);
   return probe_->measure(world_.rank);
