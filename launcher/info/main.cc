@@ -6,6 +6,7 @@
 
 #include "launcher/info/formats.h"
 #include "launcher/installation.h"
+#include "mpi/coll/tuned/rules.h"
 #include "runtime/error.h"
 #include "runtime/param/settings.h"
 #include "runtime/words.h"
@@ -28,6 +29,7 @@ What to show:
   -c, --config                 how Halyard was built
   --arch                       the architecture
   --hostname                   the host on which Halyard was built
+  --check-rules FILE           what a rules file for collectives selects, or what is wrong with it
   -V, --version                the version
   -h, --help                   this text
 
@@ -126,6 +128,8 @@ bool read_fact(Arguments& option, Query& query) {
   } else if (option.is("version", "V")) {
     query.version = true;
     query.facts.emplace_back("halyard:version:");
+  } else if (option.is("check-rules")) {
+    query.text = describe(mpi::coll::tuned::read_rules(option.value("a rules file")));
   } else if (option.is("help", "h")) {
     query.text = usage;
   } else {

@@ -1,24 +1,24 @@
 mpi_libcore_la_SOURCES += \
   mpi/coll/accumulator.h \
-  mpi/coll/allgather.cc mpi/coll/allgather.h \
+  mpi/coll/allgather.cc \
   mpi/coll/allreduce.cc \
   mpi/coll/alltoall.cc \
+  mpi/coll/arguments.h \
   mpi/coll/barrier.cc \
-  mpi/coll/bcast.cc mpi/coll/bcast.h \
-  mpi/coll/binomial_tree.h \
+  mpi/coll/bcast.cc \
   mpi/coll/blocks.cc mpi/coll/blocks.h \
-  mpi/coll/choice.h \
   mpi/coll/direct.h \
   mpi/coll/executor.cc mpi/coll/executor.h \
   mpi/coll/gather_scatter.cc \
-  mpi/coll/hypercube.h \
   mpi/coll/immediate.cc mpi/coll/immediate.h \
   mpi/coll/pieces.cc mpi/coll/pieces.h \
-  mpi/coll/reduce.cc mpi/coll/reduce.h \
+  mpi/coll/reduce.cc \
   mpi/coll/reduce_scatter.cc \
-  mpi/coll/ring.h \
   mpi/coll/run.h \
   mpi/coll/scan.cc \
   mpi/coll/schedule.cc mpi/coll/schedule.h \
   mpi/coll/scratch.cc mpi/coll/scratch.h \
-  mpi/coll/team.h
+  mpi/coll/team.h \
+  mpi/coll/within.h
+
+include mpi/coll/tuned/Makefile.inc

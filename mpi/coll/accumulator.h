@@ -22,7 +22,9 @@ inline Data checked_input(const void* sendbuf, const Data& recvbuf, bool may_be_
   if (sendbuf == MPI_IN_PLACE && may_be_in_place) return recvbuf;
   if (index_of(sendbuf) <= index_of(MPI_IN_PLACE) && packed_size(recvbuf) != 0) [[unlikely]]
     check_unusual_data(sendbuf, recvbuf.count, *recvbuf.type, "sendbuf", "count");
-  return {const_cast<void*>(sendbuf), recvbuf.count, recvbuf.type};
+  const Data input{const_cast<void*>(sendbuf), recvbuf.count, recvbuf.type};
+  check_separate(input, recvbuf);
+  return input;
 }
 
 /// For a rank whose `recvbuf` does not count.

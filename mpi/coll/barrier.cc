@@ -1,33 +1,29 @@
 #include "mpi/api/coll.h"
-#include "mpi/coll/bcast.h"
 #include "mpi/coll/run.h"
+#include "mpi/coll/within.h"
 
 namespace halyard::mpi {
 namespace coll {
 namespace {
 
 template <class Executor>
-void barrier_dissemination(Executor& executor, const Team& team) {
-  const Data nothing = no_data();
-  for (Count distance = 1; distance < team.size(); distance *= 2) {
-    executor.exchange(team.ahead(distance), nothing, team.behind(distance), nothing);
-  }
-}
-
-template <class Executor>
 void barrier_between(Executor& executor, const Team& remote) {
-  barrier_dissemination(executor, remote.local());
+  barrier_within(executor, remote.local());
   if (remote.rank() == 0) executor.exchange(remote[0], no_data(), remote[0], no_data());
-  bcast_binomial(executor, remote.local(), no_data(), 0);
+  bcast_within(executor, remote.local(), no_data(), 0);
 }
 
 }  // namespace
 }  // namespace coll
 
 MPI_Request barrier(Comm& comm, Form form) {
-  return coll::run(comm, form, [](auto& executor, const coll::Team& team) {
-    if (team.is_remote()) return coll::barrier_between(executor, team);
-    coll::barrier_dissemination(executor, team);
+  const coll::tuned::Choice choice({coll::Collective::barrier, comm.size()}, comm);
+  if (comm.is_inter()) {
+    return coll::run(comm, form,
+                     [&](auto& executor, const coll::Team& remote) { coll::barrier_between(executor, remote); });
+  }
+  return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const auto& method) {
+    coll::tuned::barrier(executor, team, method);
   });
 }
 

@@ -1,7 +1,6 @@
-#include "mpi/coll/bcast.h"
-
 #include "mpi/api/coll.h"
 #include "mpi/coll/run.h"
+#include "mpi/coll/within.h"
 
 namespace halyard::mpi {
 namespace coll {
@@ -19,13 +18,17 @@ void bcast_between(Executor& executor, const Team& remote, const Data& data, int
 }  // namespace coll
 
 MPI_Request bcast(const UncheckedData& buffer, int root, Comm& comm, Form form) {
-  if (root == MPI_PROC_NULL) return coll::stand_by(comm, form);
+  if (root == MPI_PROC_NULL) return coll::stand_by(coll::Collective::bcast, comm, form);
   const Data data = buffer.checked();
-  return coll::run(comm, form, [&](auto& executor, const coll::Team& team) {
-    if (team.is_remote()) return coll::bcast_between(executor, team, data, root);
-    if (coll::choose_bcast(team.size(), coll::packed_size(data)) == coll::BcastAlgorithm::binomial)
-      executor.allow_short_messages();
-    coll::bcast_within(executor, team, data, root);
+  const coll::tuned::Choice choice({coll::Collective::bcast, comm.size(), coll::packed_size(data)}, comm);
+  if (comm.is_inter()) {
+    return coll::run(comm, form, [&](auto& executor, const coll::Team& remote) {
+      coll::bcast_between(executor, remote, data, root);
+    });
+  }
+  return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const coll::tuned::Method& method) {
+    if (method.segment == 0 && is_plain_tree(method.as<coll::tuned::Bcast>())) executor.allow_short_messages();
+    coll::tuned::bcast(executor, team, data, root, method);
   });
 }
 

@@ -41,9 +41,7 @@ void Blocks::check(int ranks, MPI_Datatype type, const BlockNames& names) const 
 }
 
 Data Blocks::irregular(int rank) const {
-  if (shape_ == Shape::split) {
-    return slice(first_, rank * first_.count + std::min<Count>(rank, step_), first_.count + (rank < step_ ? 1 : 0));
-  }
+  if (shape_ == Shape::split) return run(rank, 1);
   // An empty block's displacement and datatype mean nothing.
   if (counts_[rank] == 0) return first_;
   if (shape_ == Shape::varying) return slice(first_, displacements_[rank], counts_[rank]);

@@ -40,6 +40,12 @@ class Blocks {
   Data operator[](int rank) const {
     return shape_ == Shape::regular ? slice(first_, rank * step_, first_.count) : irregular(rank);
   }
+  /// Some neighbours as one piece. The blocks are regular or a split.
+  Data run(int first, int number) const {
+    return slice(first_, start_of(first), start_of(first + number) - start_of(first));
+  }
+  /// Unless each block has its own.
+  Datatype& type() const { return *first_.type; }
   /// Whether every rank knows the size of all blocks from that of its own.
   bool is_regular() const { return shape_ == Shape::regular; }
 
@@ -54,6 +60,9 @@ class Blocks {
       : shape_(shape), first_(first), step_(step), counts_(counts), displacements_(displacements) {}
 
   static Integers none() { return Integers(std::span<const int>()); }
+  Count start_of(int rank) const {
+    return shape_ == Shape::split ? rank * first_.count + std::min<Count>(rank, step_) : rank * step_;
+  }
   Data irregular(int rank) const;
   void check(int ranks, MPI_Datatype type, const BlockNames& names) const;
 
@@ -79,14 +88,14 @@ enum class Packing { pack, unpack };
 /// Copies between blocks and `packed`, which holds all blocks in the order that begins with rank `first`. Leaves out
 /// the first `skipped` of them.
 template <Packing direction, class Executor>
-void copy_packed(Executor& executor, const Team& team, const Blocks& blocks, int first, const Data& packed,
+void copy_packed(Executor& executor, const Team& team, const Blocks& blocks, int first, const Stream& packed,
                  int skipped = 0) {
   Count offset = blocks.packed_size(team, first, skipped);
   for (int index = skipped; index < team.size(); ++index) {
     const Data block = blocks[team.after(first, index)];
-    const Data place = slice(packed, offset, packed_size(block));
+    const Stream place = packed.part(offset, packed_size(block));
     direction == Packing::pack ? executor.copy(block, place) : executor.copy(place, block);
-    offset += place.count;
+    offset += place.size();
   }
 }
 

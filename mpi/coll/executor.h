@@ -12,7 +12,7 @@
 //
 // A call ends with a wait. Messages between two ranks match in the order in which they were started.
 
-#include "mpi/api/data.h"
+#include "mpi/coll/pieces.h"
 #include "mpi/coll/scratch.h"
 #include "mpi/coll/team.h"
 #include "mpi/op/op.h"

@@ -6,13 +6,13 @@ void Immediate::start_send(const pml::Address& to, const layout::Buffer& buffer)
   sends_.push([&](pml::Send& send) { pml::start_send(send, to, buffer); });
 }
 
-void Immediate::send(const Partner& to, const Data& data) {
-  const layout::Buffer buffer = data.buffer();
+void Immediate::send(const Partner& to, const Stream& data) {
+  const layout::Buffer& buffer = data.buffer;
   if (!pml::try_send(to.address, buffer)) start_send(to.address, buffer);
 }
 
-void Immediate::receive(const Partner& from, const Data& data) {
-  const layout::Buffer buffer = data.buffer();
+void Immediate::receive(const Partner& from, const Stream& data) {
+  const layout::Buffer& buffer = data.buffer;
   receives_.push([&](Incoming& receive) {
     receive.expected = buffer.size;
     pml::start_receive(receive, comm_.matcher(pml::Lane::collective), from.pattern, buffer);
@@ -21,9 +21,9 @@ void Immediate::receive(const Partner& from, const Data& data) {
 
 // A short message leaves first, and travels while the receive is posted. Nothing polls in between, so the partner's
 // message cannot turn up unexpected because of it.
-[[gnu::flatten]] void Immediate::exchange(const Partner& to, const Data& sent, const Partner& from,
-                                          const Data& received) {
-  const layout::Buffer buffer = sent.buffer();
+[[gnu::flatten]] void Immediate::exchange(const Partner& to, const Stream& sent, const Partner& from,
+                                          const Stream& received) {
+  const layout::Buffer& buffer = sent.buffer;
   const bool has_left = pml::try_send(to.address, buffer);
   receive(from, received);
   if (!has_left) start_send(to.address, buffer);

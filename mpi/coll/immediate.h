@@ -17,14 +17,14 @@ class Immediate : Pinned {
       drain();
   }
 
-  void send(const Partner& to, const Data& data);
-  void receive(const Partner& from, const Data& data);
-  void exchange(const Partner& to, const Data& sent, const Partner& from, const Data& received);
+  void send(const Partner& to, const Stream& data);
+  void receive(const Partner& from, const Stream& data);
+  void exchange(const Partner& to, const Stream& sent, const Partner& from, const Stream& received);
   void wait() {
     if (is_busy()) drain();
     if (sizes_.is_fatal_on(comm_)) sizes_.throw_if_failed();
   }
-  void copy(const Data& from, const Data& to) { sizes_.copy(from.buffer(), to.buffer()); }
+  void copy(const Stream& from, const Stream& to) { sizes_.copy(from.buffer, to.buffer); }
   void combine(const Reduction& reduction, const Data& left, const Data& right, const Data& out) {
     reduction.combine(left.address, right.address, out.address, out.count);
   }

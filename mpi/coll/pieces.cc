@@ -2,7 +2,27 @@
 
 #include <cstddef>
 
+#include "mpi/api/mpi_error.h"
+#include "runtime/param/param.h"
+
 namespace halyard::mpi::coll {
+namespace {
+
+const Param<bool> allow_aliasing{{
+    .name = "coll_base_allow_aliasing",
+    .help = "Take a collective's send buffer that is also its receive buffer for MPI_IN_PLACE, and not for an error",
+    .scope = Scope::local,
+}};
+
+}  // namespace
+
+void refuse_aliasing(Data sent, Data received) {
+  // Two datatypes may interleave.
+  if (sent.type != received.type || packed_size(sent) == 0 || packed_size(received) == 0 || allow_aliasing.get())
+    return;
+  throw MpiError(MPI_ERR_BUFFER, "this rank's data is at {} in both sendbuf and recvbuf", sent.address)
+      .note("pass MPI_IN_PLACE, or run with --mca {} 1", allow_aliasing.name());
+}
 
 Footprint footprint(const Datatype& type, Count count) {
   Footprint element{type.true_lower_bound(), type.true_lower_bound() + type.true_extent()};

@@ -23,9 +23,40 @@ inline Data raw_bytes(void* address, Count bytes) { return {address, bytes, &res
 
 inline Data no_data() { return raw_bytes(nullptr, 0); }
 
+/// What a transfer or a copy moves: some `Data`, or a packed copy of some. The copy keeps its datatype's signature,
+/// by which a receiver converts what an unlike host has sent.
+struct Stream {
+  Stream(const Data& data) : buffer(data.buffer()), type(data.type) {}  // NOLINT(google-explicit-constructor)
+
+  Count size() const { return static_cast<Count>(buffer.size); }
+  /// Of a contiguous stream. Between unlike hosts, `offset` has to be where an element starts.
+  Stream part(Count offset, Count bytes) const {
+    Stream piece = *this;
+    piece.buffer.base += offset;
+    piece.buffer.size = static_cast<std::size_t>(bytes);
+    return piece;
+  }
+
+  layout::Buffer buffer;
+  Datatype* type;
+};
+
+/// Room for so many bytes of the datatype's elements, packed.
 template <class Executor>
-Data scratch_bytes(Executor& executor, Count bytes) {
-  return raw_bytes(executor.scratch(static_cast<std::size_t>(bytes)), bytes);
+Stream scratch_packed(Executor& executor, Datatype& type, Count bytes) {
+  Stream packed = Data{nullptr, 0, &type};
+  packed.buffer.base = executor.scratch(static_cast<std::size_t>(bytes));
+  packed.buffer.kind = layout::Buffer::Kind::contiguous;
+  return packed.part(0, bytes);
+}
+
+/// Throws, unless the two only seem to be one buffer or the user allows that.
+[[gnu::cold]] void refuse_aliasing(Data sent, Data received);
+
+/// Takes what this rank sends, and where it receives the same part.
+inline void check_separate(const Data& sent, const Data& received) {
+  if (sent.address == received.address) [[unlikely]]
+    refuse_aliasing(sent, received);
 }
 
 /// The bytes that some elements cover, counted from their origin. `start` is rounded down to keep their alignment.

@@ -1,7 +1,6 @@
-#include "mpi/coll/reduce.h"
-
 #include "mpi/api/coll.h"
 #include "mpi/coll/run.h"
+#include "mpi/coll/within.h"
 
 namespace halyard::mpi {
 namespace coll {
@@ -28,11 +27,16 @@ Operands checked_operands(const void* sendbuf, const UncheckedData& recvbuf, Op&
 }  // namespace coll
 
 MPI_Request reduce(const void* sendbuf, const UncheckedData& recvbuf, Op& op, int root, Comm& comm, Form form) {
-  if (root == MPI_PROC_NULL) return coll::stand_by(comm, form);
+  if (root == MPI_PROC_NULL) return coll::stand_by(coll::Collective::reduce, comm, form);
   const coll::Operands operands = coll::checked_operands(sendbuf, recvbuf, op, root, comm);
-  return coll::run(comm, form, [&](auto& executor, const coll::Team& team) {
-    if (team.is_remote()) return coll::reduce_between(executor, team, operands, root);
-    coll::reduce_within(executor, team, operands, root);
+  const coll::tuned::Choice choice({coll::Collective::reduce, comm.size(), coll::packed_size(operands.input)}, comm);
+  if (comm.is_inter()) {
+    return coll::run(comm, form, [&](auto& executor, const coll::Team& remote) {
+      coll::reduce_between(executor, remote, operands, root);
+    });
+  }
+  return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const auto& method) {
+    coll::tuned::reduce(executor, team, operands, root, method);
   });
 }
 

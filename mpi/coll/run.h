@@ -2,6 +2,7 @@
 
 #include "mpi/coll/immediate.h"
 #include "mpi/coll/schedule.h"
+#include "mpi/coll/tuned/choice.h"
 
 namespace halyard::mpi::coll {
 
@@ -26,8 +27,17 @@ MPI_Request run(Comm& comm, Form form, const Algorithm& algorithm) {
   return Schedule::launch(std::move(schedule));
 }
 
+/// Runs `algorithm(executor, team, method)` with the chosen method.
+template <class Algorithm>
+[[gnu::always_inline]] inline MPI_Request run(Comm& comm, Form form, const tuned::Choice& choice,
+                                              const Algorithm& algorithm) {
+  const tuned::Method method = choice.take();
+  return run(comm, form, [&](auto& executor, const Team& team) { algorithm(executor, team, method); });
+}
+
 /// For the ranks of an intercommunicator that pass MPI_PROC_NULL as the root: they only count the call.
-inline MPI_Request stand_by(Comm& comm, Form form) {
+inline MPI_Request stand_by(tuned::Collective collective, Comm& comm, Form form) {
+  tuned::record_algorithm(collective, 0);
   return run(comm, form, [](auto& /*executor*/, const Team& /*team*/) {});
 }
 

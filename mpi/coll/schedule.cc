@@ -24,7 +24,7 @@ bool is_done_else_wake(pml::Operation& operation, pml::Task& task) {
 }  // namespace
 
 struct Schedule::SendStep final : Step {
-  SendStep(const pml::Address& to, const Data& data) : to_(to), buffer_(data.buffer()), type_(*data.type) {}
+  SendStep(const pml::Address& to, const Stream& data) : to_(to), buffer_(data.buffer), type_(*data.type) {}
 
   void begin(Schedule& /*schedule*/) override {
     send_.done = pml::try_send(to_, buffer_);
@@ -40,7 +40,7 @@ struct Schedule::SendStep final : Step {
 };
 
 struct Schedule::ReceiveStep final : Step {
-  ReceiveStep(pml::Pattern from, const Data& data) : from_(from), buffer_(data.buffer()), type_(*data.type) {}
+  ReceiveStep(pml::Pattern from, const Stream& data) : from_(from), buffer_(data.buffer), type_(*data.type) {}
 
   void begin(Schedule& schedule) override {
     pml::start_receive(receive_, schedule.comm()->matcher(pml::Lane::collective), from_, buffer_);
@@ -82,19 +82,19 @@ void Schedule::add_local(Action action) {
   add<LocalStep>(std::move(action));
 }
 
-void Schedule::send(const Partner& to, const Data& data) { add<SendStep>(to.address, data); }
+void Schedule::send(const Partner& to, const Stream& data) { add<SendStep>(to.address, data); }
 
-void Schedule::receive(const Partner& from, const Data& data) { add<ReceiveStep>(from.pattern, data); }
+void Schedule::receive(const Partner& from, const Stream& data) { add<ReceiveStep>(from.pattern, data); }
 
 // The send goes first, as in a blocking exchange.
-void Schedule::exchange(const Partner& to, const Data& sent, const Partner& from, const Data& received) {
+void Schedule::exchange(const Partner& to, const Stream& sent, const Partner& from, const Stream& received) {
   send(to, sent);
   receive(from, received);
   wait();
 }
 
-void Schedule::copy(const Data& from, const Data& to) {
-  add_local([this, from = from.buffer(), to = to.buffer(), from_type = Ref(*from.type), to_type = Ref(*to.type)] {
+void Schedule::copy(const Stream& from, const Stream& to) {
+  add_local([this, from = from.buffer, to = to.buffer, from_type = Ref(*from.type), to_type = Ref(*to.type)] {
     sizes_.copy(from, to);
   });
 }

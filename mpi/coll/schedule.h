@@ -15,11 +15,11 @@ class Schedule final : public Request, pml::Task {
   Schedule(Comm& comm, Form form);
   ~Schedule() override;
 
-  void send(const Partner& to, const Data& data);
-  void receive(const Partner& from, const Data& data);
-  void exchange(const Partner& to, const Data& sent, const Partner& from, const Data& received);
+  void send(const Partner& to, const Stream& data);
+  void receive(const Partner& from, const Stream& data);
+  void exchange(const Partner& to, const Stream& sent, const Partner& from, const Stream& received);
   void wait() { waits_next_ = true; }
-  void copy(const Data& from, const Data& to);
+  void copy(const Stream& from, const Stream& to);
   void combine(const Reduction& reduction, const Data& left, const Data& right, const Data& out);
   void allow_short_messages() { sizes_.allow_short_messages(); }
   std::byte* scratch(std::size_t bytes) { return scratch_.take(bytes); }

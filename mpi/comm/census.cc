@@ -1,7 +1,7 @@
 #include "mpi/comm/census.h"
 
-#include "mpi/coll/allgather.h"
 #include "mpi/coll/run.h"
+#include "mpi/coll/within.h"
 
 namespace halyard::mpi {
 namespace {
@@ -16,8 +16,10 @@ template <class Executor>
 void collect(Executor& executor, const coll::Team& team, Answer& mine, Census& census) {
   const auto collect_from = [&](const coll::Team& group, std::vector<Answer>& answers) {
     answers.resize(group.size());
-    coll::allgather(executor, group, ints(&mine, ints_per_answer),
-                    coll::Blocks::regular(ints(answers.data(), ints_per_answer)));
+    const Data own = ints(&mine, ints_per_answer);
+    const auto blocks = coll::Blocks::regular(ints(answers.data(), ints_per_answer));
+    group.is_remote() ? coll::allgather_between(executor, group, own, blocks)
+                      : coll::allgather_within(executor, group, own, blocks);
   };
   collect_from(team.is_remote() ? team.local() : team, census.local);
   if (team.is_remote()) collect_from(team, census.remote);

@@ -4,6 +4,7 @@
 
 #include "mpi/api/comm.h"
 #include "mpi/api/mpi_error.h"
+#include "mpi/coll/tuned/choice.h"
 #include "mpi/comm/inline.h"
 #include "mpi/errors/errhandler.h"
 #include "mpi/group/group.h"
@@ -64,6 +65,7 @@ void Comm::add_hints(const Info* info) {
   for (const std::string_view key : assertions) {
     if (const auto value = info->get(key); value == "true" || value == "false") hints_->set(key, *value);
   }
+  coll::tuned::take_hints(*info, *this, *hints_);
 }
 
 void require_intra(const Comm& comm, const char* name) {

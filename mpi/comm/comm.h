@@ -5,6 +5,7 @@
 
 #include "mpi/api/types.h"
 #include "mpi/attribute/attributes.h"
+#include "mpi/coll/tuned/comm_tuning.h"
 #include "mpi/group/rank_map.h"
 #include "runtime/modex/modex.h"
 #include "transport/pml/pml.h"
@@ -65,6 +66,8 @@ class Comm : public Object {
   /// Counts the collectives of one form, which all ranks call in the same order.
   std::uint32_t next_collective(Form form) { return collectives_[static_cast<std::size_t>(form)]++; }
 
+  coll::tuned::CommTuning& tuning() { return tuning_; }
+
   /// What callbacks are given for this communicator.
   int handle_value() { return static_cast<int>(index_in(Handles<Comm>::table)); }
   /// How messages to the user refer to it.
@@ -90,6 +93,7 @@ class Comm : public Object {
   pml::Context context_;
   Side local_;
   std::array<std::uint32_t, 3> collectives_{};
+  coll::tuned::CommTuning tuning_;
 
   std::string name_;
   Ref<Errhandler> errhandler_;

@@ -10,6 +10,7 @@
 #include "mpi/api/env.h"
 #include "mpi/api/mpi_error.h"
 #include "mpi/api/p2p.h"
+#include "mpi/coll/tuned/choice.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/env/state.h"
@@ -56,6 +57,7 @@ int init_thread(int* /*argc*/, char*** /*argv*/, int required) {
   load_parameters();
   start_datatypes();
   start_operations();
+  coll::tuned::start(*modex);
   pml::start(*modex);
   start_communicators(modex->job());
 

@@ -24,6 +24,8 @@ constexpr std::string_view open_mpi_name_starts =
     "btl_base_ btl_self_free_list btl_sm_backing_directory btl_sm_fbox_ btl_sm_flags btl_sm_free_list "
     "btl_sm_max_inline "
     "btl_sm_segment_size btl_sm_use_knem hwloc_base_bind_to_ hwloc_base_mem_ hwloc_base_topo_file hwloc_base_verbose "
+    "coll_base_verbose coll_tuned_alltoall_intermediate_msg coll_tuned_alltoall_large_msg coll_tuned_alltoall_m "
+    "coll_tuned_alltoall_small_msg coll_tuned_init_ coll_tuned_priority coll_tuned_verbose "
     "mca_base_component_ mca_base_env_list_delimiter mca_base_verbose mca_component_ mca_verbose mpi_abort_ "
     "mpi_add_procs_cutoff mpi_common_cuda mpi_cuda_support mpi_ft_ mpi_leave_pinned mpi_no_free_handles "
     "mpi_oversubscribe mpi_paffinity_alone mpi_param_check mpi_preconnect_ mpi_show_ mpi_spc_ mpi_warn_on_fork "

@@ -4,7 +4,7 @@
 
 #include "mpi/coll/accumulator.h"
 
-namespace halyard::mpi::coll {
+namespace halyard::mpi::coll::tuned {
 
 /// The largest power of two of a team's ranks. Each of the others, the guests, hands its input to the rank before it.
 /// Corners keep the order of their ranks, and meet the nearest first, so operands stay in order too.
@@ -21,12 +21,11 @@ class Hypercube {
   bool has_guest() const { return is_guest(team_.rank() + 1); }
   int corner_of(int rank) const { return rank < 2 * guests_ ? rank / 2 : rank - guests_; }
   int corner() const { return corner_of(team_.rank()); }
+  /// The team's size, for the corner past the last.
+  int rank_of(int corner) const { return corner < guests_ ? 2 * corner : corner + guests_; }
 
   /// The corner that differs from this one in `bit`, and which operand it holds.
-  Partner across(int bit) const {
-    const int other = corner() ^ bit;
-    return team_[other < guests_ ? 2 * other : other + guests_];
-  }
+  Partner across(int bit) const { return team_[rank_of(corner() ^ bit)]; }
   Operand operand_across(int bit) const { return (corner() & bit) != 0 ? Operand::left : Operand::right; }
 
   /// The part of `count` elements that a corner holds once they have been halved across each bit below `end_bit`.
@@ -68,4 +67,4 @@ void reduce_by_halving(const Hypercube& cube, const Operands& operands, Accumula
   }
 }
 
-}  // namespace halyard::mpi::coll
+}  // namespace halyard::mpi::coll::tuned
