@@ -16,9 +16,9 @@ inline pml::Address address_in(const Comm& comm, int dest, int tag) {
   return comm.address(dest, tag, pml::Lane::application);
 }
 
-/// A pending operation has to keep its datatype alive only if it will look at the layout.
+/// A pending operation has to keep its datatype alive only if it will look at the layout, to scatter or convert.
 inline Ref<Datatype> type_to_keep(const Data& data, const layout::Buffer& buffer) {
-  return buffer.is_contiguous() ? Ref<Datatype>() : Ref<Datatype>(*data.type);
+  return buffer.is_contiguous() && !pml::job_is_mixed ? Ref<Datatype>() : Ref<Datatype>(*data.type);
 }
 
 /// Keeps what a blocking call uses alive, as another thread may free it during the wait.

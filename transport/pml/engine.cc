@@ -40,6 +40,7 @@ Engine::Engine(Modex& modex, const std::vector<btl::Component>& components) : mo
         std::make_unique<network::Network>(modex, std::move(networks), network::Network::Sinks{dispatcher_, foreign_});
   }
   modex.exchange();
+  job_is_mixed = job_.is_mixed;
   for (const auto& transport : transports_) transport->join();
 
   peer_table = static_cast<Peer**>(std::calloc(job_.size, sizeof(void*)));
@@ -48,6 +49,11 @@ Engine::Engine(Modex& modex, const std::vector<btl::Component>& components) : mo
 }
 
 Engine::~Engine() { std::free(std::exchange(peer_table, nullptr)); }
+
+void Engine::abort(const std::exception& failure) {
+  modex_.abort(1, failure.what());
+  std::abort();
+}
 
 /// Progress serves every operation at once. A failure in it belongs to no caller and leaves a message half handled, and
 /// unwinding would destroy operations that are still queued, so it ends the job.

@@ -44,6 +44,7 @@ class Engine final : Sleeper::Source {
   bool poll_transports_until(FunctionRef<bool()> ready);
   bool is_settled() const;
   void leave_network();
+  [[noreturn]] void abort(const std::exception& failure);
 
  private:
   void arm(Sleeper& sleeper) override;

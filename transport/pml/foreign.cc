@@ -16,6 +16,7 @@ void turn_fields(wire::Begin& it) {
   turn(it.size, it.head, it.received, it.send, it.region.address, it.region.key);
 }
 void turn_fields(wire::More& it) { turn(it.kind); }
+void turn_fields(wire::SketchPart& it) { turn(it.kind); }
 void turn_fields(wire::Reply& it) {
   turn(it.kind, it.send, it.receive, it.offset, it.end, it.region.address, it.region.key);
 }
@@ -42,6 +43,8 @@ void turn_any_header(MutableBytes header) {
       return turn_header<wire::Begin>(header);
     case Kind::more:
       return turn_header<wire::More>(header);
+    case Kind::sketch:
+      return turn_header<wire::SketchPart>(header);
     case Kind::reply:
       return turn_header<wire::Reply>(header);
     case Kind::data:
@@ -65,12 +68,7 @@ bool ForeignSink::on_fragment(PeerId from, Bytes header, Bytes payload) {
   const MutableBytes own(storage.data(), header.size());
   std::copy(header.begin(), header.end(), own.begin());
   if (peer.representation.is_big_endian != native_representation.is_big_endian) turn_any_header(own);
-  if (load<Kind>(own.data()) != Kind::whole) return next_.on_fragment(from, own, payload);
-
-  // The short cut for whole messages knows nothing of conversion.
-  wire::Begin begin{load<wire::Envelope>(own.data()), payload.size(), static_cast<std::uint32_t>(payload.size())};
-  begin.envelope.kind = Kind::begin;
-  return next_.on_fragment(from, begin.bytes(), payload);
+  return next_.on_fragment(from, own, payload);
 }
 
 }  // namespace halyard::pml

@@ -1,5 +1,6 @@
 #include "transport/pml/peer.h"
 
+#include "runtime/error.h"
 #include "transport/btl/sm/sm.h"
 #include "transport/pml/credit.h"
 #include "transport/pml/engine.h"
@@ -18,7 +19,10 @@ btl::Endpoint& Peer::connect() {
   own_endpoint_ = std::move(way.endpoint);
   endpoint_ = route != nullptr ? route : own_endpoint_.get();
   if (route != nullptr) representation = engine->representation_of(id);
-  is_unlike = representation != native_representation;
+  if (representation != native_representation && !job_is_mixed) {
+    engine->abort(Error("ranks {} and {} write numbers differently, which this job's launcher did not say", own_id, id)
+                      .note("start such a job with Halyard's mpirun, or with srun --mpi=pmi2"));
+  }
   ring_ = btl::sm::ring_of(*endpoint_);
   read_limits();
   return *endpoint_;

@@ -9,6 +9,7 @@
 #include "runtime/representation.h"
 #include "transport/btl/btl.h"
 #include "transport/btl/sm/ring.h"
+#include "transport/pml/sketches.h"
 #include "transport/pml/statistics.h"
 #include "transport/pml/traffic.h"
 #include "transport/pml/wire.h"
@@ -69,7 +70,9 @@ struct Peer : Pinned {
   void read_limits();
   void spend_credit(std::size_t head) { credit -= static_cast<std::int64_t>(wire::credit_for(head)); }
   /// Call when the queue of messages has become empty or has ceased to be.
-  void update_shortcut() { shortcut = backlog.messages.empty() && eager_bound > wire::small_payload ? ring_ : nullptr; }
+  void update_shortcut() {
+    shortcut = backlog.messages.empty() && eager_bound > wire::small_payload && !job_is_mixed ? ring_ : nullptr;
+  }
 
   /// Set while a small message can go straight into a shared-memory ring.
   btl::sm::RingWriter* shortcut = nullptr;
@@ -81,7 +84,6 @@ struct Peer : Pinned {
   std::string_view transport;       ///< Empty on a network.
   network::Route* route = nullptr;  ///< The endpoint, if it is on a network.
   Representation representation = native_representation;
-  bool is_unlike = false;
 
   Traffic traffic;
 
@@ -99,6 +101,8 @@ struct Peer : Pinned {
   std::size_t buffered = 0;
   bool is_withheld = false;
   std::unique_ptr<Rendezvous> rendezvous;
+
+  Sketches sketches;
 
  private:
   btl::Endpoint& connect();

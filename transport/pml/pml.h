@@ -41,6 +41,7 @@ struct Send : Operation, Link<Send> {
   std::size_t head_sent;
   btl::Region region;  ///< Exposed until it is done.
   int unfinished;      ///< Of the head, the last reply, and each range that was asked for.
+  SharedSketch sketch;
 };
 
 struct Receive : Operation, Posted {
@@ -50,6 +51,7 @@ struct Receive : Operation, Posted {
   Matcher* posted_in;  ///< Null once matched.
   std::size_t missing;
   bool is_rendezvous;
+  SharedSketch sketch;
 };
 
 bool try_send_eagerly(const Address& to, const layout::Buffer& buffer);

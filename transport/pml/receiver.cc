@@ -13,6 +13,7 @@ namespace halyard::pml {
 struct Message : Unexpected {
   PeerId from;
   wire::Begin begin;
+  SharedSketch sketch;
 
   std::byte* head() { return reinterpret_cast<std::byte*>(this + 1); }
 };
@@ -62,15 +63,21 @@ Message& keep(Peer& peer, const wire::Begin& begin, Bytes arrived) {
   message.tag = begin.envelope.tag;
   message.from = peer.id;
   message.begin = begin;
+  if (job_is_mixed) message.sketch = peer.sketches.heard();
   std::copy(arrived.begin(), arrived.end(), message.head());
   if (arrived.size() < begin.head) peer.arrival = {nullptr, &message, arrived.size(), begin.head};
   note_buffered(peer, begin.head);
   return message;
 }
 
+void destroy(Message& message) {
+  message.~Message();
+  ::operator delete(&message);
+}
+
 void release(Peer& peer, Message& message) {
   const std::size_t head = message.begin.head;
-  ::operator delete(&message);
+  destroy(message);
   note_unbuffered(peer, head);
 }
 
@@ -90,6 +97,7 @@ void on_begin(Peer& peer, const wire::Begin& begin, Bytes payload) {
   Receive* const receive = match(matcher, begin.envelope);
   if (receive == nullptr) return on_unexpected(peer, matcher, begin, payload);
   note_arrived(peer, begin.head);
+  if (job_is_mixed) receive->sketch = peer.sketches.heard();
   accept(peer, *receive, begin, payload);
 }
 
@@ -146,6 +154,8 @@ void on_cancel(Peer& peer, wire::Cancel request) {
       return on_begin(peer, wire::Begin::from(header), payload);
     case Kind::more:
       return on_more(peer, payload);
+    case Kind::sketch:
+      return peer.sketches.on_part(load<wire::SketchPart>(header.data()), payload);
     case Kind::reply:
       return on_reply(peer, load<wire::Reply>(header.data()));
     case Kind::put_done:
@@ -188,6 +198,7 @@ void note_landed(Peer& peer, Receive& receive, std::size_t size) {
   receive.missing -= size;
   if (receive.missing != 0) return;
   if (receive.is_rendezvous) peer.rendezvous->on_complete(receive);
+  if (job_is_mixed) convert_payload(peer, receive);
   receive.finish();
 }
 
@@ -212,6 +223,7 @@ void start_receive(Receive& receive, Message& message, const layout::Buffer& buf
   receive.buffer = buffer;
   Peer& peer = peer_of(message.from);
   const std::size_t arrived = peer.arrival.message == &message ? peer.arrival.offset : message.begin.head;
+  if (job_is_mixed) receive.sketch = message.sketch;
   accept(peer, receive, message.begin, {message.head(), arrived});
   release(peer, message);
 }
@@ -231,7 +243,7 @@ void cancel(Receive& receive) {
 
 void discard(Message& message) {
   // A communicator that the application never freed can outlive the transports.
-  if (engine == nullptr) return ::operator delete(&message);
+  if (engine == nullptr) return destroy(message);
   start_receive((new Discard)->receive, message, {});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "transport/layout/sketch.h"
 #include "transport/pml/credit.h"
 #include "transport/pml/engine.h"
 #include "transport/pml/pml.h"
@@ -77,6 +78,7 @@ btl::Region region_of(Peer& peer, const layout::Buffer& buffer) {
 bool try_begin(Peer& peer, Send& send) {
   const std::size_t size = send.buffer.size;
   if (peer.credit <= 0 && !peer.credit_is_withheld) return false;
+  if (job_is_mixed && !peer.sketches.try_announce(peer, send.sketch)) return false;
 
   wire::Begin begin{send.to.envelope(Kind::begin), size, static_cast<std::uint32_t>(size), peer.traffic.received()};
   const bool is_eager = size < peer.eager_bound && peer.credit > 0;
@@ -94,7 +96,7 @@ bool try_begin(Peer& peer, Send& send) {
   send.fragment = fragment_size(peer, send.buffer);
   // A rendezvous sends its envelope ahead, so that the reply comes back while the head is being written.
   const std::size_t first = is_eager ? std::min(size, send.fragment) : 0;
-  if (begin.send == 0 && is_one_fragment(peer, send.buffer)) {
+  if (begin.send == 0 && is_one_fragment(peer, send.buffer) && !job_is_mixed) {
     if (!try_whole(peer, send.to, send.buffer)) return false;
   } else {
     if (!try_fragment(peer, begin.bytes(), {&send.buffer, 0, first})) return false;
@@ -237,8 +239,8 @@ bool push_backlog(Peer& peer) {
 bool try_send_eagerly(const Address& to, const layout::Buffer& buffer) {
   Peer& peer = peer_of(to.peer);
   // What a route takes may not have left yet, and only a request can wait for that.
-  if (peer.route != nullptr || buffer.size >= peer.eager_bound || !is_one_fragment(peer, buffer) || peer.credit <= 0 ||
-      !peer.backlog.messages.empty() || !try_whole(peer, to, buffer))
+  if (peer.route != nullptr || job_is_mixed || buffer.size >= peer.eager_bound || !is_one_fragment(peer, buffer) ||
+      peer.credit <= 0 || !peer.backlog.messages.empty() || !try_whole(peer, to, buffer))
     return false;
   peer.sent += {1, buffer.size};
   return true;
@@ -252,6 +254,7 @@ void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Com
   send.buffer = buffer;
   send.when = when;
   send.region = {};
+  if (job_is_mixed) send.sketch = layout::Sketch::of(buffer);
   send.has_begun = false;
   send.is_cancelling = false;
   // A process that only sends has no other occasion to notice that credit has come back.

@@ -14,7 +14,19 @@
 
 namespace halyard::pml::wire {
 
-enum class Kind : std::uint32_t { whole, begin, more, reply, data, put_done, put_failed, credit, cancel, cancelled };
+enum class Kind : std::uint32_t {
+  whole,
+  begin,
+  more,
+  reply,
+  data,
+  put_done,
+  put_failed,
+  credit,
+  cancel,
+  cancelled,
+  sketch
+};
 
 /// Such fragments say where they belong, and may overtake any other.
 constexpr bool needs_no_order(Kind kind) {
@@ -64,6 +76,14 @@ struct Begin {
 
 struct More {
   Kind kind = Kind::more;
+};
+
+/// Its payload is some of a sketch; see sketches.h.
+struct SketchPart {
+  Kind kind = Kind::sketch;
+  bool is_first;
+  bool is_last;
+  std::uint16_t unused = 0;
 };
 
 /// How what follows a head is copied.
