@@ -117,6 +117,7 @@ class Allocator {
       if (!known)
         throw Error("{} names {}, which is not in {}", app.origin, host.name, origin_)
             .note("it has {}", all_.summary());
+      take_access(all_[*known], host);
       app.shares.push_back({*known, host.slots});
     }
     if (origin_.empty()) origin_ = app.origin;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace halyard::rmaps {
 
@@ -23,6 +24,8 @@ struct Host {
   bool is_local = false;
   /// With `one_per_cpu`: the slots that it has even if its CPUs are fewer.
   int min_slots = 0;
+  /// The command that runs halyardd there; empty if not given.
+  std::vector<std::string> daemon = {};
 };
 
 }  // namespace halyard::rmaps

@@ -39,6 +39,18 @@ std::string_view short_name(std::string_view name) { return name.substr(0, name.
 
 int sum_within_limit(int first, int second) { return std::min(first + second, max_ranks); }
 
+/// Reads `prefix=FOLDER` or `daemon="WORD ..."`.
+std::vector<std::string> daemon_command(std::string_view key, std::string_view value) {
+  std::optional<std::vector<std::string>> words = split_quoted(value);
+  if (words && words->size() == 1 && key == "prefix") {
+    if (!words->front().starts_with('/')) throw Error("prefix must be an absolute path, not {}", quote(value));
+    return {words->front() + "/bin/halyardd"};
+  }
+  if (words && words->size() == 1) words = split_quoted(words->front());
+  if (!words || words->empty()) throw Error("{} is empty, or leaves a quote open", key);
+  return *words;
+}
+
 void apply_keyword(Host& host, std::string_view word) {
   const std::size_t equals = word.find('=');
   if (equals == std::string_view::npos) {
@@ -57,8 +69,12 @@ void apply_keyword(Host& host, std::string_view word) {
   } else if (key == "port") {
     host.port = parse_integer<int>(value).value_or(0);
     if (host.port < 1 || host.port > max_port) throw Error("port must be from 1 to {}, not {}", max_port, quote(value));
+  } else if (key == "prefix" || key == "daemon") {
+    if (!host.daemon.empty()) throw Error("the daemon of {} is given twice", host.name);
+    host.daemon = daemon_command(key, value);
   } else {
-    throw Error("unknown keyword {}", quote(word.substr(0, equals))).note("allowed: slots, max_slots, username, port");
+    throw Error("unknown keyword {}", quote(word.substr(0, equals)))
+        .note("allowed: slots, max_slots, username, port, prefix, daemon");
   }
 }
 
@@ -68,12 +84,24 @@ std::vector<std::string> words_of_entry(std::string_view line) {
   constexpr std::string_view joints = "=:,";
   const auto is_joint = [&](char letter) { return joints.find(letter) != std::string_view::npos; };
   std::vector<std::string> words;
+  const char* end_of_last = nullptr;
   for (const std::string_view word : split(line, blanks)) {
     if (word.empty()) continue;
-    if (words.empty() || !(is_joint(words.back().back()) || is_joint(word.front()))) words.emplace_back();
+    if (!words.empty() && !split_quoted(words.back())) {
+      words.back().append(end_of_last, word.data());  // Inside quotes, with the blanks as they are.
+    } else if (words.empty() || !(is_joint(words.back().back()) || is_joint(word.front()))) {
+      words.emplace_back();
+    }
     words.back() += word;
+    end_of_last = word.data() + word.size();
   }
   return words;
+}
+
+void take_access(Host& known, const Host& mention) {
+  if (!mention.user.empty()) known.user = mention.user;
+  if (mention.port != 0) known.port = mention.port;
+  if (!mention.daemon.empty()) known.daemon = mention.daemon;
 }
 
 /// The local host's key is empty.
@@ -102,8 +130,7 @@ int HostList::add(Host host) {
     Host& known = hosts_[entry->second];
     known.slots = sum_within_limit(counted(known.slots), counted(host.slots));
     known.max_slots = sum_within_limit(known.max_slots, host.max_slots);
-    if (!host.user.empty()) known.user = host.user;
-    if (host.port != 0) known.port = host.port;
+    take_access(known, host);
   }
   mentions_.push_back(entry->second);
   return entry->second;

@@ -43,7 +43,10 @@ class HostList {
   std::unordered_map<std::string, int> index_;
 };
 
-/// The words of a line, where blanks round `=`, `:` and `,` do not part words.
+/// Takes over whatever another mention of a host says about how to reach it.
+void take_access(Host& known, const Host& mention);
+
+/// The words of a line, where blanks in quotes or round `=`, `:` and `,` do not part words.
 std::vector<std::string> words_of_entry(std::string_view line);
 
 }  // namespace halyard::rmaps

@@ -86,6 +86,7 @@ Environment program_environment(const HostPlan& plan, const Program& program) {
   for (const std::string& assignment : program.environment) environment.assign(assignment);
   add_search_paths(environment, plan);
   describe_job(environment, plan, program);
+  environment.set("HALYARD_HOSTS_ARE_ALIKE", plan.hosts_are_alike ? "1" : "0");
   return environment;
 }
 

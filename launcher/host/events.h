@@ -1,8 +1,9 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
+// What a host tells whoever decides for the job. A rank's events come in the order in which they happened, except that
+// its output may trail its exit.
 namespace halyard::launcher {
 
 enum class Stream { out, err };
@@ -13,26 +14,57 @@ struct Exit {
   int code = 0;  ///< The signal, or the exit status.
 };
 
-/// What a host tells whoever decides for the job, always from the event loop. A rank's events come in the order in
-/// which they happened, except that its output may trail its exit.
-class HostEvents {
- public:
-  virtual void rank_started(int rank, int process_id) = 0;
-  virtual void rank_connected(int rank) = 0;
-  virtual void rank_finalized(int rank) = 0;
-  virtual void rank_aborted(int rank, int code, const std::string& message) = 0;
-  virtual void rank_exited(int rank, Exit exit) = 0;
-  /// Whole lines, unless the rank paused in the middle of one or overran the longest that is held back.
-  virtual void output(int rank, Stream stream, std::string_view text) = 0;
-  /// The ranks have taken all the input so far and could take more.
-  virtual void input_wanted() = 0;
-  /// Some rank could not be started, nor will any more be.
-  virtual void start_failed(int status, const std::string& message) = 0;
-  /// The last event: every process is gone and all output delivered.
-  virtual void host_finished() = 0;
+/// Every program of this host has been found, and its ranks can be started.
+struct Prepared {};
 
- protected:
-  ~HostEvents() = default;
+struct RankStarted {
+  int rank;
+  int process_id;
 };
+
+struct RankConnected {
+  int rank;
+};
+
+struct RankFinalized {
+  int rank;
+};
+
+struct RankAborted {
+  int rank;
+  int code;
+  std::string message;
+};
+
+struct RankExited {
+  int rank;
+  Exit exit;
+};
+
+/// Whole lines, unless the rank paused in the middle of one or overran the longest that is held back.
+struct Output {
+  int rank;
+  Stream stream;
+  std::string text;
+};
+
+struct Warning {
+  std::string topic;
+  std::string message;
+};
+
+/// The ranks have taken all the input so far. A host that wants more says this once for each piece.
+struct InputTaken {
+  bool wants_more;
+};
+
+/// The host cannot do what it was told to.
+struct Failed {
+  int status;
+  std::string message;
+};
+
+/// The last event: every process is gone and all output delivered.
+struct Finished {};
 
 }  // namespace halyard::launcher

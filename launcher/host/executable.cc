@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
 
 #include "runtime/words.h"
@@ -45,6 +46,20 @@ std::string find_executable(const Program& program, const std::string& path) {
   if (name.starts_with('/')) throw StartError(StartError::not_found, error);
   const char* also = name.find('/') == std::string::npos ? "in PATH and " : "";
   throw StartError(StartError::not_found, std::move(error).note("looked {}in {}", also, program.directory));
+}
+
+std::string find_command(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  return find_executable({.command = {name}, .directory = ".", .search_path = {}, .environment = {}},
+                         path != nullptr ? path : "/usr/bin:/bin");
+}
+
+bool has_command(const std::string& name) {
+  try {
+    return !find_command(name).empty();
+  } catch (const StartError&) {
+    return false;
+  }
 }
 
 }  // namespace halyard::launcher

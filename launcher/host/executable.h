@@ -23,4 +23,8 @@ class StartError : public Error {
 /// working directory and in this process's; a relative one in the last two.
 std::string find_executable(const Program& program, const std::string& path);
 
+/// The same for a tool of the launcher's, from this process's PATH.
+std::string find_command(const std::string& name);
+bool has_command(const std::string& name);
+
 }  // namespace halyard::launcher

@@ -1,12 +1,10 @@
 #include "launcher/host/host.h"
 
 #include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
-#include <map>
+#include <cstdlib>
 
 #include "launcher/host/executable.h"
 
@@ -36,52 +34,74 @@ void reserve_descriptors(const HostPlan& plan) {
   const Descriptor highest(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, static_cast<int>(needed - 1)));
 }
 
+bool can_enter(const std::string& directory) { return ::access((directory + "/").c_str(), X_OK) == 0; }
+
+/// mpirun's own directory may be on a disk that this host does not have.
+void settle_directory(Program& program) {
+  if (can_enter(program.directory)) return;
+  const Error failure = system_error("use the working directory " + program.directory);
+  const char* home = std::getenv("HOME");
+  if (program.needs_directory || home == nullptr || !can_enter(home)) throw Error(failure);
+  program.directory = home;
+}
+
 }  // namespace
 
-Host::Host(EventLoop& loop, HostPlan plan, HostEvents& events)
+Host::Host(EventLoop& loop, Reaper& reaper, HostPlan plan, Report report)
     : loop_(loop),
+      reaper_(reaper),
       plan_(std::move(plan)),
-      events_(events),
-      child_watch_(loop, {SIGCHLD}, [this](int) { reap(); }),
+      report_(std::move(report)),
       straggler_timer_(loop, [this] { end_stragglers(); }),
-      kill_timer_(loop, [this] { kill(); }) {
-  std::signal(SIGCHLD, SIG_DFL);  // If it was inherited ignored, the kernel would discard exit statuses.
-  block_signals({SIGPIPE});
-  ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that the end of a rank's orphan is an event here too.
+      kill_timer_(loop, [this] { kill(); }) {}
+
+bool Host::attempt(FunctionRef<void()> step) {
+  try {
+    step();
+    return true;
+  } catch (const StartError& error) {
+    report_(Failed{error.status(), error.what()});
+  } catch (const Error& error) {
+    report_(Failed{1, error.what()});
+  }
+  return false;
+}
+
+void Host::prepare() {
+  const auto steps = [this] {
+    reserve_descriptors(plan_);
+    find_programs();
+    server_ = std::make_unique<PmixServer>(loop_, plan_, report_);
+  };
+  if (attempt(steps)) report_(Prepared{});
+}
+
+void Host::find_programs() {
+  for (const LocalRank& rank : plan_.ranks) {
+    if (rank.program >= std::ssize(plan_.programs)) throw Error("the job has no program {}", rank.program);
+    if (programs_.contains(rank.program)) continue;
+    Program& program = plan_.programs[rank.program];
+    settle_directory(program);
+    PreparedProgram& prepared = programs_[rank.program];
+    prepared.environment = program_environment(plan_, program);
+    prepared.file = find_executable(program, prepared.environment.get("PATH"));
+  }
 }
 
 void Host::start() {
-  try {
-    start_ranks();
-    ask_for_input();
-  } catch (const StartError& error) {
-    events_.start_failed(error.status(), error.what());
-  } catch (const Error& error) {
-    events_.start_failed(1, error.what());
-  }
+  if (phase_ != Phase::waiting || !server_) return;
+  phase_ = Phase::running;
+  if (attempt([this] { start_ranks(); })) ask_for_input();
   finish_if_done();
 }
 
 void Host::start_ranks() {
-  reserve_descriptors(plan_);
-  // Every program is found before any is started.
-  std::map<int, PreparedProgram> programs;
-  for (const LocalRank& rank : plan_.ranks) {
-    if (programs.contains(rank.program)) continue;
-    const Program& program = plan_.programs[rank.program];
-    if (::access((program.directory + "/").c_str(), X_OK) != 0) {
-      throw system_error("use the working directory " + program.directory);
-    }
-    PreparedProgram& prepared = programs[rank.program];
-    prepared.environment = program_environment(plan_, program);
-    prepared.file = find_executable(program, prepared.environment.get("PATH"));
-  }
   const Descriptor no_input(::open("/dev/null", O_RDONLY | O_CLOEXEC));
   if (!no_input) throw system_error("open /dev/null");
-  server_.emplace(loop_, plan_, events_);
   for (std::size_t local_rank = 0; local_rank < plan_.ranks.size(); ++local_rank) {
-    start_rank(local_rank, programs.at(plan_.ranks[local_rank].program), no_input.get());
+    start_rank(local_rank, programs_.at(plan_.ranks[local_rank].program), no_input.get());
   }
+  owes_input_report_ = !inputs_.empty();
 }
 
 void Host::start_rank(std::size_t local_rank, const PreparedProgram& prepared, int no_input) {
@@ -108,14 +128,18 @@ void Host::start_rank(std::size_t local_rank, const PreparedProgram& prepared, i
       .cpus = planned.cpus,
       .standard_streams = {in ? in.get() : no_input, out.get(), err ? err.get() : out.get()},
   });
-  running_[rank.process->id()] = &rank;
-  events_.rank_started(rank.number, rank.process->id());
+  ++running_;
+  reaper_.expect(rank.process->id(), [this, &rank](Exit exit) { rank_exited(rank, exit); });
+  report_(RankStarted{rank.number, rank.process->id()});
 }
 
 Descriptor Host::open_output(Rank& rank, Stream stream) {
   Pipe pipe;
   OutputPipe::Listener listener{
-      .text = [this, number = rank.number, stream](std::string_view text) { events_.output(number, stream, text); },
+      .text =
+          [this, number = rank.number, stream](std::string_view text) {
+            report_(Output{number, stream, std::string(text)});
+          },
       .closed =
           [this] {
             if (--open_outputs_ == 0) finish_if_done();
@@ -123,7 +147,7 @@ Descriptor Host::open_output(Rank& rank, Stream stream) {
   };
   rank.output[index_of(stream)]
       .emplace(loop_, std::move(pipe.reader), plan_.whole_lines, std::move(listener))
-      .set_paused(paused_[index_of(stream)]);
+      .set_paused(paused_.streams[index_of(stream)]);
   ++open_outputs_;
   return std::move(pipe.writer);
 }
@@ -135,6 +159,7 @@ void Host::signal(int signal) {
 }
 
 void Host::end(std::chrono::milliseconds grace) {
+  if (phase_ == Phase::waiting) return kill();
   if (phase_ == Phase::running) {
     phase_ = Phase::ending;
     signal(SIGTERM);
@@ -143,14 +168,17 @@ void Host::end(std::chrono::milliseconds grace) {
   if (phase_ == Phase::ending) kill_timer_.start(grace);
 }
 
-void Host::pause_output(Stream stream, bool paused) {
-  paused_[index_of(stream)] = paused;
+void Host::pause_output(Pause pause) {
+  paused_ = pause;
   for (Rank& rank : ranks_) {
-    if (auto& pipe = rank.output[index_of(stream)]) pipe->set_paused(paused);
+    for (std::size_t stream = 0; stream < rank.output.size(); ++stream) {
+      if (auto& pipe = rank.output[stream]) pipe->set_paused(pause.streams[stream]);
+    }
   }
 }
 
 void Host::send_input(std::string_view text) {
+  owes_input_report_ = !text.empty() && std::ranges::any_of(inputs_, &InputPipe::is_open);
   for (InputPipe* input : inputs_) {
     if (text.empty()) {
       input->close();
@@ -161,30 +189,21 @@ void Host::send_input(std::string_view text) {
 }
 
 void Host::ask_for_input() {
-  const bool any_open = std::any_of(inputs_.begin(), inputs_.end(), std::mem_fn(&InputPipe::is_open));
-  if (any_open && std::none_of(inputs_.begin(), inputs_.end(), std::mem_fn(&InputPipe::is_busy))) {
-    events_.input_wanted();
-  }
+  if (!owes_input_report_ || std::ranges::any_of(inputs_, &InputPipe::is_busy)) return;
+  owes_input_report_ = false;
+  report_(InputTaken{std::ranges::any_of(inputs_, &InputPipe::is_open)});
 }
 
-void Host::reap() {
-  int status = 0;
-  for (pid_t child = 0; (child = ::waitpid(-1, &status, WNOHANG)) > 0;) {
-    const auto entry = running_.extract(child);
-    if (entry.empty()) continue;  // A rank's orphan, or inherited from a script that exec'd the launcher.
-    Rank& rank = *entry.mapped();
-    rank.process->mark_reaped();
-    loop_.run_posted();  // What the rank told PMIx came before its exit.
-    events_.rank_exited(rank.number, WIFSIGNALED(status) ? Exit{.by_signal = true, .code = WTERMSIG(status)}
-                                                         : Exit{.code = WEXITSTATUS(status)});
-    if (running_.empty()) straggler_timer_.start(straggler_time);
-  }
-  finish_if_done();
+void Host::rank_exited(Rank& rank, Exit exit) {
+  if (rank.process) rank.process->mark_reaped();
+  loop_.run_posted();  // What the rank told PMIx came before its exit.
+  report_(RankExited{rank.number, exit});
+  if (--running_ == 0) straggler_timer_.start(straggler_time);
 }
 
 void Host::end_stragglers() {
   if (phase_ != Phase::running) return;
-  if (paused_[0] || paused_[1]) {
+  if (paused_.streams[0] || paused_.streams[1]) {
     straggler_timer_.start(straggler_time);  // They may only be waiting for a slow reader.
   } else {
     kill();
@@ -204,7 +223,8 @@ bool Host::has_stragglers() {
 }
 
 void Host::finish_if_done() {
-  if (phase_ == Phase::finished || !running_.empty() || (phase_ != Phase::killed && has_stragglers())) return;
+  if (phase_ == Phase::waiting || phase_ == Phase::finished || running_ > 0) return;
+  if (phase_ != Phase::killed && has_stragglers()) return;
   phase_ = Phase::finished;
   signal(SIGKILL);
   for (Rank& rank : ranks_) {
@@ -212,7 +232,7 @@ void Host::finish_if_done() {
       if (pipe) pipe->drain();
     }
   }
-  events_.host_finished();
+  report_(Finished{});
 }
 
 }  // namespace halyard::launcher

@@ -2,17 +2,15 @@
 
 #include <chrono>
 #include <deque>
+#include <map>
 #include <optional>
-#include <unordered_map>
 
 #include "launcher/event_loop.h"
 #include "launcher/host/environment.h"
-#include "launcher/host/events.h"
 #include "launcher/host/pipes.h"
-#include "launcher/host/plan.h"
 #include "launcher/host/pmix_server.h"
 #include "launcher/host/process.h"
-#include "launcher/signals.h"
+#include "launcher/reaper.h"
 
 namespace halyard::launcher {
 
@@ -20,17 +18,23 @@ namespace halyard::launcher {
 /// told; what an event means for the job is decided elsewhere.
 class Host : Pinned {
  public:
-  Host(EventLoop& loop, HostPlan plan, HostEvents& events);
+  Host(EventLoop& loop, Reaper& reaper, HostPlan plan, Report report);
 
+  /// Finds every program and starts the PMIx server. Reports `Prepared` or `Failed`.
+  void prepare();
   void start();
   /// Sends a signal to the ranks and their children.
   void signal(int signal);
   /// Asks the ranks and their children to end, and kills those that are left after `grace`.
   void end(std::chrono::milliseconds grace);
   /// Back-pressure: while a stream is paused, ranks that write to it block.
-  void pause_output(Stream stream, bool paused);
-  /// The answer to `input_wanted`. Empty text is the end of the input.
+  void pause_output(Pause pause);
+  /// The answer to `InputTaken`. Empty text is the end of the input.
   void send_input(std::string_view text);
+  /// To be called when any process has been reaped, since it may have been the last of a rank's group.
+  void finish_if_done();
+  /// Null unless `prepare` has succeeded.
+  PmixServer* server() { return server_.get(); }
 
  private:
   struct Rank {
@@ -44,27 +48,31 @@ class Host : Pinned {
     Environment environment;
   };
 
+  /// Reports what `step` throws.
+  bool attempt(FunctionRef<void()> step);
+  void find_programs();
   void start_ranks();
   void start_rank(std::size_t local_rank, const PreparedProgram& program, int no_input);
   Descriptor open_output(Rank& rank, Stream stream);
-  void reap();
+  void rank_exited(Rank& rank, Exit exit);
   void ask_for_input();
   void end_stragglers();
   void kill();
   bool has_stragglers();
-  void finish_if_done();
 
   EventLoop& loop_;
-  const HostPlan plan_;
-  HostEvents& events_;
-  SignalWatch child_watch_;
-  std::optional<PmixServer> server_;
+  Reaper& reaper_;
+  HostPlan plan_;
+  const Report report_;
+  std::map<int, PreparedProgram> programs_;  ///< Those with ranks here.
+  std::unique_ptr<PmixServer> server_;
   std::deque<Rank> ranks_;
-  std::unordered_map<pid_t, Rank*> running_;
+  int running_ = 0;
   std::vector<InputPipe*> inputs_;
+  bool owes_input_report_ = false;
   int open_outputs_ = 0;
-  std::array<bool, 2> paused_{};
-  enum class Phase { running, ending, killed, finished } phase_ = Phase::running;
+  Pause paused_;
+  enum class Phase { waiting, running, ending, killed, finished } phase_ = Phase::waiting;
   Timer straggler_timer_;
   Timer kill_timer_;
 };

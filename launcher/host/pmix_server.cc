@@ -2,6 +2,7 @@
 
 #include <pmix_server.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "runtime/error.h"
@@ -10,38 +11,88 @@
 namespace halyard::launcher {
 
 struct PmixCallbacks {
+  /// Not all of PMIx's callbacks take a context.
+  static inline PmixServer* server = nullptr;
+
   static pmix_server_module_t table() {
     pmix_server_module_t module{};
-    module.client_connected = report<&HostEvents::rank_connected>;
-    module.client_finalized = report<&HostEvents::rank_finalized>;
+    module.client_connected = report_client<RankConnected>;
+    module.client_finalized = report_client<RankFinalized>;
     module.abort = abort;
+    module.publish = publish;
     module.fence_nb = fence;
+    module.direct_modex = fetch;
     return module;
   }
 
-  template <void (HostEvents::*event)(int)>
-  static pmix_status_t report(const pmix_proc_t* client, void* erased, pmix_op_cbfunc_t, void*) {
-    const auto* server = static_cast<PmixServer*>(erased);
-    server->loop_.post([server, rank = static_cast<int>(client->rank)] { (server->events_.*event)(rank); });
+  static void report(Message message) {
+    server->loop_.post([message = std::move(message)] { server->report_(message); });
+  }
+
+  static PmixServer::Reply reply_to(pmix_modex_cbfunc_t done, void* request) {
+    return [done, request](bool found, const std::string& data) {
+      auto* copy = new std::string(data);  // PMIx reads it later, on its own thread.
+      done(
+          found ? PMIX_SUCCESS : PMIX_ERR_NOT_FOUND, copy->empty() ? nullptr : copy->data(), copy->size(), request,
+          [](void* lent) { delete static_cast<std::string*>(lent); }, copy);
+    };
+  }
+
+  template <class Event>
+  static pmix_status_t report_client(const pmix_proc_t* client, void*, pmix_op_cbfunc_t, void*) {
+    report(Event{static_cast<int>(client->rank)});
     return PMIX_OPERATION_SUCCEEDED;
   }
 
-  static pmix_status_t abort(const pmix_proc_t* client, void* erased, int code, const char* message, pmix_proc_t*,
-                             std::size_t, pmix_op_cbfunc_t done, void* request) {
-    const auto* server = static_cast<PmixServer*>(erased);
-    server->loop_.post(
-        [server, rank = static_cast<int>(client->rank), code, text = std::string(message ? message : "")] {
-          server->events_.rank_aborted(rank, code, text);
-        });
+  static pmix_status_t abort(const pmix_proc_t* client, void*, int code, const char* message, pmix_proc_t*, std::size_t,
+                             pmix_op_cbfunc_t done, void* request) {
+    report(RankAborted{static_cast<int>(client->rank), code, message != nullptr ? message : ""});
     done(PMIX_SUCCESS, request);
     return PMIX_SUCCESS;
   }
 
-  /// Called when all of this host's ranks have arrived, and they are the whole job.
-  static pmix_status_t fence(const pmix_proc_t*, std::size_t, const pmix_info_t*, std::size_t, char* data,
-                             std::size_t size, pmix_modex_cbfunc_t done, void* request) {
-    done(PMIX_SUCCESS, data, size, request, std::free, data);
+  static pmix_status_t publish(const pmix_proc_t*, const pmix_info_t* items, std::size_t count, pmix_op_cbfunc_t done,
+                               void* request) {
+    const auto is_text = [&](std::size_t index, std::string_view key) {
+      return index < count && items[index].key == key && items[index].value.type == PMIX_STRING &&
+             items[index].value.data.string != nullptr;
+    };
+    if (!is_text(0, pmix::warning_topic_key) || !is_text(1, pmix::warning_key)) return PMIX_ERR_NOT_SUPPORTED;
+    report(Warning{items[0].value.data.string, items[1].value.data.string});
+    done(PMIX_SUCCESS, request);
     return PMIX_SUCCESS;
+  }
+
+  /// Called when all of this host's ranks have arrived.
+  static pmix_status_t fence(const pmix_proc_t* members, std::size_t count, const pmix_info_t*, std::size_t, char* data,
+                             std::size_t size, pmix_modex_cbfunc_t done, void* request) {
+    const int ranks = static_cast<int>(server->plan_.ranks.size());
+    if (ranks == server->plan_.job_size) {
+      done(PMIX_SUCCESS, data, size, request, std::free, data);
+      return PMIX_SUCCESS;
+    }
+    const Owned<char, std::free> owner(data);
+    if (count != 1 || members[0].rank != PMIX_RANK_WILDCARD) return PMIX_ERR_NOT_SUPPORTED;
+    server->loop_.post([reply = reply_to(done, request)] { server->fence_reply_ = reply; });
+    report(FenceReached{ranks, {data, data + size}});
+    return PMIX_SUCCESS;
+  }
+
+  /// Called when a rank wants data that this server lacks, of a rank on another host.
+  static pmix_status_t fetch(const pmix_proc_t* owner, const pmix_info_t*, std::size_t, pmix_modex_cbfunc_t done,
+                             void* request) {
+    const HostPlan& plan = server->plan_;
+    if (owner->nspace != plan.job_name || owner->rank >= static_cast<pmix_rank_t>(plan.job_size)) {
+      return PMIX_ERR_NOT_FOUND;
+    }
+    const int rank = static_cast<int>(owner->rank);
+    server->loop_.post([rank, reply = reply_to(done, request)] { server->data_replies_.emplace(rank, reply); });
+    report(DataWanted{rank});
+    return PMIX_SUCCESS;
+  }
+
+  static void found(pmix_status_t status, char* data, std::size_t size, void* rank) {
+    report(RankData{*static_cast<const int*>(rank), status == PMIX_SUCCESS, {data, data + size}});
   }
 };
 
@@ -86,8 +137,9 @@ void register_job(const HostPlan& plan) {
 
 }  // namespace
 
-PmixServer::PmixServer(EventLoop& loop, const HostPlan& plan, HostEvents& events)
-    : loop_(loop), plan_(plan), events_(events) {
+PmixServer::PmixServer(EventLoop& loop, const HostPlan& plan, Report report)
+    : loop_(loop), plan_(plan), report_(std::move(report)) {
+  PmixCallbacks::server = this;
   pmix::ScopedDefaults defaults;
   defaults.set("HWLOC_PLUGINS_PATH", "");
   choose_components(defaults);
@@ -104,7 +156,7 @@ PmixServer::PmixServer(EventLoop& loop, const HostPlan& plan, HostEvents& events
   register_job(plan);
   for (const LocalRank& rank : plan.ranks) {
     const pmix_proc_t client = pmix::process(plan.job_name, rank.rank);
-    pmix::check(PMIx_server_register_client(&client, ::geteuid(), ::getegid(), this, nullptr, nullptr),
+    pmix::check(PMIx_server_register_client(&client, ::geteuid(), ::getegid(), nullptr, nullptr, nullptr),
                 "register a rank");
   }
 }
@@ -120,6 +172,22 @@ void PmixServer::admit(int rank, Environment& environment) {
     std::free(*variable);
   }
   std::free(variables);
+}
+
+void PmixServer::end_fence(const std::string& data) {
+  if (fence_reply_) std::exchange(fence_reply_, nullptr)(true, data);
+}
+
+void PmixServer::give_data(const RankData& data) {
+  if (const auto entry = data_replies_.extract(data.rank); !entry.empty()) entry.mapped()(data.found, data.data);
+}
+
+void PmixServer::look_up(int rank) {
+  const auto own = std::ranges::lower_bound(plan_.ranks, rank, {}, &LocalRank::rank);
+  if (own == plan_.ranks.end() || own->rank != rank) throw Error("rank {} is not on this host", rank);
+  const pmix_proc_t owner = pmix::process(plan_.job_name, rank);
+  pmix::check(PMIx_server_dmodex_request(&owner, PmixCallbacks::found, const_cast<int*>(&own->rank)),
+              "look up a rank's endpoint data");
 }
 
 }  // namespace halyard::launcher

@@ -77,9 +77,11 @@ class Child {
   /// pipe that nobody writes to: when the parent's end closes, the kernel's notice of it is a SIGKILL to the whole
   /// group.
   bool tie_to_parent() const {
-    return ::setpgid(0, 0) == 0 && ::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::getppid() == parent_ &&
-           ::fcntl(lifeline_, F_SETOWN, -::getpid()) == 0 && ::fcntl(lifeline_, F_SETSIG, SIGKILL) == 0 &&
-           ::fcntl(lifeline_, F_SETFL, O_ASYNC) == 0 && ::fcntl(lifeline_, F_SETFD, 0) == 0;
+    if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent_) return false;
+    if (!setup_.leads_group) return true;
+    return ::setpgid(0, 0) == 0 && ::fcntl(lifeline_, F_SETOWN, -::getpid()) == 0 &&
+           ::fcntl(lifeline_, F_SETSIG, SIGKILL) == 0 && ::fcntl(lifeline_, F_SETFL, O_ASYNC) == 0 &&
+           ::fcntl(lifeline_, F_SETFD, 0) == 0;
   }
 
   bool arrange_descriptors() const {
@@ -127,7 +129,7 @@ rlimit raise_open_file_limit() {
   return inherited;
 }
 
-Process::Process(const ProcessSetup& setup) {
+Process::Process(const ProcessSetup& setup) : leads_group_(setup.leads_group) {
   Pipe lifeline;
   Child child(setup, lifeline.reader.get());
   id_ = child.start();
@@ -146,7 +148,7 @@ void Process::signal_group(int signal) {
   if (reaped_ && !group_gone_) group_gone_ = ::kill(id_, 0) == 0;
   if (!group_gone_ && ::kill(-id_, signal) != 0) group_gone_ = reaped_;
   // A child that has left its group is still ours to end.
-  if (!reaped_ && signal == SIGKILL) ::kill(id_, signal);
+  if (!reaped_ && (signal == SIGKILL || !leads_group_)) ::kill(id_, signal);
 }
 
 bool Process::has_group() {

@@ -32,6 +32,8 @@ struct ProcessSetup {
   const std::string& directory;
   const std::vector<int>& cpus;  ///< Empty to inherit.
   std::array<int, 3> standard_streams;
+  /// Otherwise it stays in this process's group, with its terminal, and is alone in getting signals from here.
+  bool leads_group = true;
 };
 
 /// A child, leading a process group of its own. The group is killed when this object or this process goes, even by
@@ -49,6 +51,7 @@ class Process : Pinned {
   void mark_reaped();
 
  private:
+  const bool leads_group_;
   pid_t id_ = 0;
   bool reaped_ = false;
   bool group_gone_ = false;

@@ -19,6 +19,11 @@ InputReader::InputReader(EventLoop& loop, std::function<void(std::string_view)> 
   block_signals({SIGTTIN});
 }
 
+void InputReader::taken(bool wants_more) {
+  if (!wants_more) --takers_;
+  if (--busy_takers_ == 0 && takers_ > 0) request();
+}
+
 void InputReader::read() {
   watch_.disable();
   std::array<char, 64 * KiB> buffer;
@@ -28,6 +33,7 @@ void InputReader::read() {
   } else if (got < 0 && errno == EIO && ::isatty(STDIN_FILENO) != 0) {
     retry_timer_.start(200ms);  // No signal tells a running job that it has been brought to the foreground.
   } else {
+    busy_takers_ = takers_;
     deliver_({buffer.data(), got > 0 ? static_cast<std::size_t>(got) : 0});
   }
 }

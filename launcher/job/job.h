@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "launcher/host/plan.h"
 #include "launcher/job/output.h"
+#include "launcher/job/planner.h"
 
 namespace halyard::launcher {
 
@@ -19,6 +19,6 @@ struct JobOptions {
 };
 
 /// Runs a job to its end, leaving no process, and returns its exit status.
-int run_job(const HostPlan& plan, const JobOptions& options);
+int run_job(Planner& planner, const JobOptions& options);
 
 }  // namespace halyard::launcher

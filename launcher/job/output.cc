@@ -73,10 +73,14 @@ void JobOutput::write(const LineSource& source, std::string_view text) {
   }
 }
 
+void JobOutput::say(std::string_view message) {
+  Console& console = err_ ? *err_ : out_;
+  print(console, format("{}{}\n", console.mid_line ? "\n" : "", message));
+}
+
 void JobOutput::close(std::string_view message) {
   if (options_.style.xml) print(out_, "</mpirun>\n");
-  Console& console = err_ ? *err_ : out_;
-  if (!message.empty()) print(console, format("{}{}\n", console.mid_line ? "\n" : "", message));
+  if (!message.empty()) say(message);
 }
 
 bool JobOutput::is_flushed() const { return out_.writer.backlog() == 0 && (!err_ || err_->writer.backlog() == 0); }

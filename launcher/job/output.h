@@ -37,6 +37,8 @@ class JobOutput : Pinned {
   JobOutput(EventLoop& loop, const OutputOptions& options, int ranks, Listener& listener);
 
   void write(const LineSource& source, std::string_view text);
+  /// Prints a line of the launcher's own on stderr.
+  void say(std::string_view message);
   /// Ends the output, with the launcher's last words on stderr if there are any.
   void close(std::string_view message);
   bool is_flushed() const;

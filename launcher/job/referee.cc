@@ -4,8 +4,8 @@
 #include <csignal>
 
 #include "launcher/signals.h"
+#include "runtime/error.h"
 #include "runtime/modex/support.h"
-#include "runtime/text.h"
 #include "runtime/words.h"
 
 namespace halyard::launcher {
@@ -37,24 +37,49 @@ Referee::Referee(std::vector<std::string> host_names, const std::vector<int>& ho
   for (const int host : hosts) ranks_.push_back({.host = host});
 }
 
-void Referee::started(int rank, int process_id) { ranks_[rank].process_id = process_id; }
+Referee Referee::of(const std::vector<Share>& shares, bool patient) {
+  std::vector<std::string> names;
+  std::vector<int> hosts;
+  for (const Share& share : shares) {
+    for (const LocalRank& each : share.ranks) {
+      if (each.rank >= std::ssize(hosts)) hosts.resize(each.rank + 1);
+      hosts[each.rank] = static_cast<int>(names.size());
+    }
+    names.push_back(share.host_name);
+  }
+  return {std::move(names), hosts, patient};
+}
 
-std::optional<Failure> Referee::connected(int rank) {
-  ranks_[rank].stage = Stage::in_mpi;
-  if (++ranks_[rank].connections > ranks_[most_connected_].connections) most_connected_ = rank;
+void Referee::check_rank(int rank) const {
+  if (rank < 0 || rank >= std::ssize(ranks_)) throw Error("a daemon speaks of rank {}, which the job lacks", rank);
+}
+
+std::optional<Failure> Referee::judge(const RankStarted& event) {
+  ranks_[event.rank].process_id = event.process_id;
+  return std::nullopt;
+}
+
+std::optional<Failure> Referee::judge(const RankConnected& event) {
+  Rank& rank = ranks_[event.rank];
+  rank.stage = Stage::in_mpi;
+  if (++rank.connections > ranks_[most_connected_].connections) most_connected_ = event.rank;
   return check_for_absentee();
 }
 
-void Referee::finalized(int rank) { ranks_[rank].stage = Stage::finalized; }
-
-Failure Referee::aborted(int rank, int code, const std::string& message) const {
-  const int status = abort_status(code);
-  std::string text = format("{} aborted the job with status {}", name(rank), status);
-  if (!message.empty()) text += "\n  " + message;
-  return {status, text, settle_time};
+std::optional<Failure> Referee::judge(const RankFinalized& event) {
+  ranks_[event.rank].stage = Stage::finalized;
+  return std::nullopt;
 }
 
-std::optional<Failure> Referee::exited(int rank, Exit exit) {
+std::optional<Failure> Referee::judge(const RankAborted& event) const {
+  const int status = abort_status(event.code);
+  std::string text = format("{} aborted the job with status {}", name(event.rank), status);
+  if (!event.message.empty()) text += "\n  " + event.message;
+  return Failure{status, text, settle_time};
+}
+
+std::optional<Failure> Referee::judge(const RankExited& event) {
+  const auto [rank, exit] = event;
   const Stage stage = std::exchange(ranks_[rank].stage, Stage::exited);
   if (exit.by_signal) {
     const char* hint = exit.code == SIGKILL ? "\n  the kernel sends that signal when memory runs out" : "";

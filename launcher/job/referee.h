@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "launcher/host/events.h"
+#include "launcher/host/plan.h"
 
 namespace halyard::launcher {
 
@@ -24,14 +25,20 @@ class Referee {
   /// with a status but leaves no other waiting for it.
   Referee(std::vector<std::string> host_names, const std::vector<int>& hosts, bool patient = false);
 
-  void started(int rank, int process_id);
-  std::optional<Failure> connected(int rank);
-  void finalized(int rank);
-  Failure aborted(int rank, int code, const std::string& message) const;
-  std::optional<Failure> exited(int rank, Exit exit);
+  /// `shares` has each host's ranks.
+  static Referee of(const std::vector<Share>& shares, bool patient);
+
+  /// Throws unless the job has such a rank. All else takes that for granted.
+  void check_rank(int rank) const;
+  std::optional<Failure> judge(const RankStarted& event);
+  std::optional<Failure> judge(const RankConnected& event);
+  std::optional<Failure> judge(const RankFinalized& event);
+  std::optional<Failure> judge(const RankAborted& event) const;
+  std::optional<Failure> judge(const RankExited& event);
   /// The first failure that the job was allowed to outlast.
   const std::optional<Failure>& deferred_failure() const { return deferred_; }
 
+  int host_number(int rank) const { return ranks_[rank].host; }
   const std::string& host_of(int rank) const { return host_names_[ranks_[rank].host]; }
   int process_of(int rank) const { return ranks_[rank].process_id; }
   /// An indented line for each stage that some rank is at.

@@ -9,11 +9,10 @@
 #include "launcher/job/job.h"
 #include "launcher/mpirun/command_line.h"
 #include "launcher/mpirun/options.h"
-#include "launcher/mpirun/planning.h"
 #include "launcher/mpirun/report.h"
 #include "launcher/mpirun/settings.h"
+#include "launcher/mpirun/survey.h"
 #include "runtime/error.h"
-#include "runtime/words.h"
 
 namespace halyard::launcher {
 namespace {
@@ -27,12 +26,6 @@ void fill_standard_streams() {
   }
 }
 
-void advise_on_crowding(int ranks) {
-  if (ranks <= usable_threads() || ::isatty(STDERR_FILENO) == 0) return;
-  std::fprintf(stderr, "%s: note: %d ranks share %s, so timings will not be typical\n", program_invocation_short_name,
-               ranks, plural(usable_threads(), "CPU").c_str());
-}
-
 int run(Invocation invocation) {
   if (invocation.purpose == Purpose::help || invocation.purpose == Purpose::version) {
     print(invocation.purpose == Purpose::help
@@ -41,15 +34,10 @@ int run(Invocation invocation) {
     return 0;
   }
   apply_settings(invocation);
-  const rmaps::Placement placement = place_ranks(invocation);
   if (invocation.purpose == Purpose::place_only && !invocation.displays.any()) invocation.displays.map = true;
-  display(invocation.displays, placement);
+  Survey survey(invocation);
   if (!invocation.report_pid.empty()) report_process_id(invocation.report_pid);
-  if (invocation.purpose == Purpose::place_only) return 0;
-
-  const HostPlan plan = plan_this_host(invocation, placement);
-  if (!invocation.job.quiet) advise_on_crowding(plan.job_size);
-  return run_job(plan, invocation.job);
+  return invocation.purpose == Purpose::place_only ? 0 : run_job(survey, invocation.job);
 }
 
 }  // namespace

@@ -3,12 +3,14 @@
 #include <sched.h>
 #include <sys/random.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <thread>
 
 #include "launcher/host/environment.h"
 #include "launcher/mpirun/report.h"
 #include "runtime/error.h"
+#include "runtime/modex/pmix_support.h"
 #include "runtime/modex/support.h"
 #include "runtime/param/settings.h"
 #include "runtime/words.h"
@@ -62,7 +64,7 @@ void check_counts(const rmaps::Request& request) {
 std::string new_job_name() {
   std::uint64_t secret = 0;
   if (::getrandom(&secret, sizeof secret, 0) != sizeof secret) throw system_error("get random bytes");
-  return format("halyard-{}-{:016x}", ::getpid(), secret);
+  return format("{}{}-{:016x}", pmix::own_namespace_prefix, ::getpid(), secret);
 }
 
 int universe_size(const rmaps::Placement& placement) {
@@ -90,22 +92,21 @@ std::vector<Program> plan_programs(const Invocation& invocation, const rmaps::Pl
                         .directory = directory.string(),
                         .search_path = app.search_path,
                         .environment = std::move(environment),
-                        .ranks = placement.app_sizes[programs.size()]});
+                        .ranks = placement.app_sizes[programs.size()],
+                        .needs_directory = !app.directory.empty()});
   }
   return programs;
 }
 
-void give_input(std::vector<LocalRank>& ranks, const std::string& target) {
-  if (lower_case(target) == "none") return;
-  if (lower_case(target) == "all") {
-    for (LocalRank& rank : ranks) rank.takes_input = true;
-    return;
+/// Says for a rank whether it gets the standard input.
+auto input_rule(const std::string& target, int ranks) {
+  const bool to_all = lower_case(target) == "all";
+  const bool is_word = to_all || lower_case(target) == "none";
+  const int chosen = target.empty() ? 0 : parse_integer<int>(target).value_or(-1);
+  if (!is_word && (chosen < 0 || chosen >= ranks)) {
+    throw Error("--stdin: {} is not all, none or a rank from 0 to {}", quote(target), ranks - 1);
   }
-  const std::optional<std::size_t> rank = target.empty() ? 0 : parse_integer<std::size_t>(target);
-  if (!rank || *rank >= ranks.size()) {
-    throw Error("--stdin: {} is not all, none or a rank from 0 to {}", quote(target), ranks.size() - 1);
-  }
-  ranks[*rank].takes_input = true;
+  return [=](int rank) { return to_all || rank == chosen; };
 }
 
 }  // namespace
@@ -116,49 +117,46 @@ int usable_threads() {
   return fits ? CPU_COUNT(&allowed) : static_cast<int>(std::thread::hardware_concurrency());
 }
 
-rmaps::Placement place_ranks(const Invocation& invocation) {
+rmaps::Request make_request(const Invocation& invocation, const std::vector<rmaps::Host>& granted) {
   rmaps::Options options = invocation.placement;
   for (const AppContext& app : invocation.apps) {
     options.apps.emplace_back(app.placement).omp_num_threads = thread_count(invocation, app);
   }
   options.local_host = this_host_name();
-  const rmaps::Request request = rmaps::make_request(options);
+  options.granted = granted;
+  rmaps::Request request = rmaps::make_request(options);
   for (const std::string& warning : request.warnings) warn(warning);
   if (invocation.purpose == Invocation::Purpose::run) check_counts(request);
-
-  std::optional<Topology> topology;
-  const auto topology_of = [&](const rmaps::Host&) -> const Topology& {
-    if (!topology) topology = load_topology(request.detail());
-    return *topology;
-  };
-  return rmaps::place(request, topology_of);
+  return request;
 }
 
-HostPlan plan_this_host(const Invocation& invocation, const rmaps::Placement& placement) {
-  HostPlan plan{.job_name = new_job_name(),
-                .host_name = this_host_name(),
-                .job_size = static_cast<int>(placement.ranks.size()),
-                .universe_size = universe_size(placement),
-                .programs = plan_programs(invocation, placement),
-                .ranks = {},
-                .extra_prefix = invocation.prefix,
-                .own_prefix = invocation.own_prefix,
-                .merge_stderr = invocation.merge_stderr,
-                .whole_lines = !invocation.raw_output};
-  for (int rank = 0; rank < plan.job_size; ++rank) {
-    const rmaps::Host& host = placement.hosts[placement.ranks[rank].host];
-    if (!host.is_local) {
-      throw Error("cannot start rank {} on {}: this version of Halyard runs jobs on one host", rank, host.name)
-          .note("this host is {}, or localhost; --do-not-launch shows a placement on any hosts", plan.host_name);
+Plan make_plan(const Invocation& invocation, const rmaps::Placement& placement, const std::vector<int>& node_of_host) {
+  Plan plan{.job = {.job_name = new_job_name(),
+                    .job_size = static_cast<int>(placement.ranks.size()),
+                    .universe_size = universe_size(placement),
+                    .programs = plan_programs(invocation, placement),
+                    .extra_prefix = invocation.prefix,
+                    .own_prefix = invocation.own_prefix,
+                    .merge_stderr = invocation.merge_stderr,
+                    .whole_lines = !invocation.raw_output},
+            .shares = std::vector<Share>(std::max(std::ranges::max(node_of_host), Tree::root) + 1)};
+  for (std::size_t host = 0; host < node_of_host.size(); ++host) {
+    const std::string& name = placement.hosts[host].name;
+    if (node_of_host[host] >= 0) plan.shares[node_of_host[host]].host_name = name;
+    if (const int ranks = placement.use[host].ranks; ranks > max_ranks_per_host) {
+      throw Error("a host takes at most {} ranks, not {} as on {}", max_ranks_per_host, ranks, name);
     }
-    if (rank == max_ranks_per_host) throw Error("a host takes at most {} ranks, not {}", rank, plan.job_size);
-    const std::span<const int> cpus = placement.pus(rank);
-    plan.ranks.push_back({.rank = rank,
-                          .program = placement.ranks[rank].app,
-                          .cpus = {cpus.begin(), cpus.end()},
-                          .near_device = placement.device(rank)});
   }
-  give_input(plan.ranks, invocation.stdin_target);
+  const auto takes_input = input_rule(invocation.stdin_target, plan.job.job_size);
+  for (int rank = 0; rank < plan.job.job_size; ++rank) {
+    const std::span<const int> cpus = placement.pus(rank);
+    Share& share = plan.shares[node_of_host[placement.ranks[rank].host]];
+    share.ranks.push_back({.rank = rank,
+                           .program = placement.ranks[rank].app,
+                           .cpus = {cpus.begin(), cpus.end()},
+                           .near_device = placement.device(rank),
+                           .takes_input = takes_input(rank)});
+  }
   return plan;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launcher/host/plan.h"
+#include "launcher/job/planner.h"
 #include "launcher/mpirun/invocation.h"
 #include "rmaps/placement.h"
 
@@ -9,11 +9,11 @@ namespace halyard::launcher {
 /// PMIx numbers a host's ranks in 16 bits.
 inline constexpr int max_ranks_per_host = 65535;
 
-/// Asks the mapper where each rank goes.
-rmaps::Placement place_ranks(const Invocation& invocation);
+/// What the mapper is asked. `granted` is a resource manager's allocation, if there is one.
+rmaps::Request make_request(const Invocation& invocation, const std::vector<rmaps::Host>& granted);
 
-/// What this host is to do. Throws if the placement uses another.
-HostPlan plan_this_host(const Invocation& invocation, const rmaps::Placement& placement);
+/// What each node is to do. `node_of_host` is in step with the placement's hosts, and negative for one with no node.
+Plan make_plan(const Invocation& invocation, const rmaps::Placement& placement, const std::vector<int>& node_of_host);
 
 /// The hardware threads that this process may run on.
 int usable_threads();

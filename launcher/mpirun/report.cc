@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "launcher/job/writer.h"
+#include "launcher/mpirun/planning.h"
 #include "rmaps/display.h"
 #include "runtime/error.h"
 #include "runtime/modex/support.h"
@@ -46,6 +47,12 @@ void display(const Displays& displays, const rmaps::Placement& placement) {
   if (displays.map) print(rmaps::map_text(placement));
   if (displays.map_as_json) rmaps::write_map_json(placement, [](const std::string& text) { print(text); });
   if (displays.bindings) print_to_stderr(rmaps::bindings_text(placement));
+}
+
+void advise_on_crowding(int ranks) {
+  if (ranks <= usable_threads() || ::isatty(STDERR_FILENO) == 0) return;
+  print_to_stderr(format("{}: note: {} ranks share {}, so timings will not be typical\n", program_invocation_short_name,
+                         ranks, plural(usable_threads(), "CPU")));
 }
 
 void report_process_id(const std::string& destination) {

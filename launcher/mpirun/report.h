@@ -14,6 +14,8 @@ void print(std::string_view text);
 void warn(std::string_view problem);
 
 void display(const Displays& displays, const rmaps::Placement& placement);
+/// Tells a user at a terminal if this host's ranks outnumber its CPUs.
+void advise_on_crowding(int ranks);
 /// --report-pid
 void report_process_id(const std::string& destination);
 

@@ -52,6 +52,7 @@ class PmixClient final : public Modex {
     namespace_ = self.nspace;
     job_.self = {.job = portable_hash(namespace_), .rank = self.rank};
     describe_job();
+    if (fetches_on_demand()) count_run();
   }
 
   const JobInfo& job() const override { return job_; }
@@ -60,14 +61,15 @@ class PmixClient final : public Modex {
     pmix_value_t blob{};
     blob.type = PMIX_BYTE_OBJECT;
     blob.data.bo = {.bytes = const_cast<char*>(reinterpret_cast<const char*>(value.data())), .size = value.size()};
-    pmix::check(PMIx_Put(PMIX_GLOBAL, std::string(key).c_str(), &blob), "publish this rank's endpoint data");
+    put_value(PMIX_GLOBAL, key_of_run(key), blob);
   }
 
   void exchange() override {
+    ++exchanges_;
+    pmix::Attributes directives;
+    fetches_on_demand() ? put(marker(), bytes_of(true)) : directives.add_flag(PMIX_COLLECT_DATA);
     pmix::check(PMIx_Commit(), "send this rank's endpoint data to the launcher");
-    pmix::Attributes collect;
-    collect.add_flag(PMIX_COLLECT_DATA);
-    const pmix_status_t status = PMIx_Fence(nullptr, 0, collect.data(), collect.size());
+    const pmix_status_t status = PMIx_Fence(nullptr, 0, directives.data(), directives.size());
     // A fence breaks because another rank has died. The launcher is about to name that one and end this one, which
     // must not get in first with a report of its own.
     if (status != PMIX_SUCCESS) ::sleep(1);
@@ -76,11 +78,21 @@ class PmixClient final : public Modex {
 
   std::optional<std::vector<std::byte>> get(ProcessName process, std::string_view key) override {
     if (process.job != job_.self.job) return std::nullopt;
-    // Unless told to answer at once, a server waits two seconds for a missing key to turn up.
-    const Value value = look_up(process.rank, std::string(key).c_str(), PMIX_IMMEDIATE);
+    // A server that is asked for a missing key waits for it to turn up. So only a key that every rank has is waited
+    // for, and it brings all of that rank's others to this host.
+    if (fetches_on_demand() && exchanges_ > 0) look_up(process.rank, key_of_run(marker()).c_str(), nullptr);
+    const Value value = look_up(process.rank, key_of_run(key).c_str(), PMIX_IMMEDIATE);
     if (!value || value->type != PMIX_BYTE_OBJECT) return std::nullopt;
     const auto* bytes = reinterpret_cast<const std::byte*>(value->data.bo.bytes);
     return std::vector(bytes, bytes + value->data.bo.size);
+  }
+
+  void warn(std::string_view topic, std::string_view message) override {
+    pmix::Attributes warning;
+    warning.add_text(pmix::warning_topic_key, std::string(topic));
+    warning.add_text(pmix::warning_key, std::string(message));
+    if (!has_own_launcher() || PMIx_Publish(warning.data(), warning.size()) != PMIX_SUCCESS)
+      Modex::warn(topic, message);
   }
 
   void finish() override { pmix::check(PMIx_Finalize(nullptr, 0), "take leave of the launcher"); }
@@ -95,13 +107,38 @@ class PmixClient final : public Modex {
   }
 
  private:
-  bool has_own_launcher() const { return namespace_.starts_with("halyard-"); }
+  bool has_own_launcher() const { return namespace_.starts_with(pmix::own_namespace_prefix); }
 
-  /// Null if there is no such value. `reach` says how far to look: PMIX_OPTIONAL, only in this process.
+  /// Other launchers get all data collected in the fence, since their servers may go when their own ranks have.
+  bool fetches_on_demand() const { return has_own_launcher() && std::ssize(job_.local_ranks) < job_.size; }
+  std::string marker() const { return format("halyard.exchange.{}", exchanges_); }
+
+  /// A rank may be a script that runs several MPI programs in turn, and servers keep what they have fetched. So each
+  /// run has keys of its own.
+  std::string key_of_run(std::string_view key) const {
+    return run_ == 0 ? std::string(key) : format("{}#{}", key, run_);
+  }
+
+  void count_run() {
+    constexpr const char* key = "halyard.runs";
+    const Value earlier = look_up(job_.self.rank, key, PMIX_IMMEDIATE);
+    if (earlier && earlier->type == PMIX_UINT32) run_ = earlier->data.uint32;
+    pmix_value_t runs{};
+    runs.type = PMIX_UINT32;
+    runs.data.uint32 = run_ + 1;
+    put_value(PMIX_LOCAL, key, runs);
+  }
+
+  static void put_value(pmix_scope_t scope, const std::string& key, pmix_value_t& value) {
+    pmix::check(PMIx_Put(scope, key.c_str(), &value), "publish this rank's endpoint data");
+  }
+
+  /// Null if there is no such value. `reach` says how far to look: PMIX_OPTIONAL, only in this process; PMIX_IMMEDIATE,
+  /// on this host; null, wherever the rank is.
   Value look_up(pmix_rank_t rank, const char* key, const char* reach = PMIX_OPTIONAL) const {
     const pmix_proc_t owner = pmix::process(namespace_, rank);
     pmix::Attributes directives;
-    directives.add_flag(reach);
+    if (reach != nullptr) directives.add_flag(reach);
     pmix_value_t* value = nullptr;
     const pmix_status_t status = PMIx_Get(&owner, key, directives.data(), directives.size(), &value);
     if (status != PMIX_ERR_NOT_FOUND) pmix::check(status, format("get '{}' from the launcher", key));
@@ -133,6 +170,8 @@ class PmixClient final : public Modex {
 
   std::string namespace_;
   JobInfo job_;
+  std::uint32_t run_ = 0;
+  int exchanges_ = 0;
 };
 
 }  // namespace

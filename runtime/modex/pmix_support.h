@@ -13,6 +13,12 @@
 
 namespace halyard::pmix {
 
+/// How the names of the jobs of Halyard's own mpirun start.
+inline constexpr std::string_view own_namespace_prefix = "halyard-";
+/// A rank publishes these two together, for that mpirun to show.
+inline constexpr const char* warning_topic_key = "halyard.warning.topic";
+inline constexpr const char* warning_key = "halyard.warning";
+
 /// Throws "cannot ACTION: REASON" unless `status` is a kind of success.
 void check(pmix_status_t status, std::string_view action);
 

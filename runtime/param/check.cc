@@ -29,7 +29,8 @@ constexpr std::string_view open_mpi_name_starts =
     "mca_base_component_ mca_base_env_list_delimiter mca_base_verbose mca_component_ mca_verbose mpi_abort_ "
     "mpi_add_procs_cutoff mpi_common_cuda mpi_cuda_support mpi_ft_ mpi_leave_pinned mpi_no_free_handles "
     "mpi_oversubscribe mpi_paffinity_alone mpi_param_check mpi_preconnect_ mpi_show_ mpi_spc_ mpi_warn_on_fork "
-    "odls_base_verbose orte_ prte_ rmaps_base_by rmaps_base_cpus_per_ rmaps_base_inherit rmaps_base_n_per "
+    "odls_base_verbose oob_base_ oob_tcp_ plm_base_ plm_rsh_ plm_ssh_ ras_base_ routed_base_ "
+    "orte_ prte_ rmaps_base_by rmaps_base_cpus_per_ rmaps_base_inherit rmaps_base_n_per "
     "rmaps_base_pernode rmaps_base_verbose";
 
 /// Halyard's transports have names from among these.

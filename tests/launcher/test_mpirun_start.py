@@ -138,7 +138,6 @@ def test_path_option_comes_before_the_path_variable(mpirun):
     (["./plain"], 126, "lacks execute permission"),
     (["/tmp"], 126, "is a folder"),
     (["--wdir", "nowhere", "true"], 1, "nowhere: No such file or directory"),
-    (["-H", "elsewhere:3", "true"], 1, "runs jobs on one host"),
 ])
 def test_nothing_starts_if_a_program_cannot(mpirun, arguments, status, cause):
     Path("plain").touch()
