@@ -119,15 +119,20 @@ void register_job(const HostPlan& plan) {
   job.add_count(PMIX_JOB_SIZE, plan.job_size);
   job.add_count(PMIX_UNIV_SIZE, plan.universe_size);
   job.add_count(PMIX_LOCAL_SIZE, plan.ranks.size());
-  // Every rank unpacks every rank's entry, so an entry holds only what the MPI library reads.
+  // Every rank unpacks every entry, so there are none for other hosts, and each holds only what the MPI library reads.
+  const auto add_entry = [&](int rank, std::size_t program) {
+    pmix::Attributes entry;
+    entry.add(PMIX_RANK, &rank, PMIX_PROC_RANK);
+    entry.add_count(PMIX_APPNUM, program);
+    job.add_array(PMIX_PROC_DATA, entry);
+  };
   std::string neighbours;
   for (const LocalRank& rank : plan.ranks) {
     neighbours += (neighbours.empty() ? "" : ",") + std::to_string(rank.rank);
-    pmix::Attributes entry;
-    entry.add(PMIX_RANK, &rank.rank, PMIX_PROC_RANK);
-    entry.add_count(PMIX_APPNUM, rank.program);
-    job.add_array(PMIX_PROC_DATA, entry);
+    add_entry(rank.rank, rank.program);
   }
+  // PMIx 4.2 turns every client away unless the job's last rank has one.
+  if (plan.ranks.back().rank != plan.job_size - 1) add_entry(plan.job_size - 1, plan.programs.size() - 1);
   job.add_text(PMIX_LOCAL_PEERS, neighbours);
   const pmix_proc_t everyone = pmix::process(plan.job_name, PMIX_RANK_WILDCARD);
   pmix::check(PMIx_server_register_nspace(everyone.nspace, static_cast<int>(plan.ranks.size()), job.data(), job.size(),

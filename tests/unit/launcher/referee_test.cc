@@ -30,7 +30,7 @@ TEST_F(RefereeTest, NamesAnAbsenteeThatLeftBeforeAnotherArrived) {
 
 TEST_F(RefereeTest, NamesAnAbsenteeThatLeftAfterAnotherArrived) {
   EXPECT_FALSE(referee_.judge(RankConnected{0}));
-  EXPECT_TRUE(referee_.judge(RankExited{3, {}})->value().message.starts_with("rank 3 on n2"));
+  EXPECT_TRUE(referee_.judge(RankExited{3, {}}).value().message.starts_with("rank 3 on n2"));
 }
 
 TEST_F(RefereeTest, NamesARankThatRanFewerProgramsThanAnother) {
@@ -40,7 +40,7 @@ TEST_F(RefereeTest, NamesARankThatRanFewerProgramsThanAnother) {
   }
   EXPECT_FALSE(referee_.judge(RankExited{1, {}}));
   EXPECT_EQ(
-      referee_.judge(RankConnected{0})->value().message,
+      referee_.judge(RankConnected{0}).value().message,
       "rank 1 on n1 (pid 0) exited after 1 MPI program, without calling MPI_Init again, in which rank 0 waits for it");
 }
 
