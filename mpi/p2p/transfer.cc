@@ -12,12 +12,13 @@ void throw_truncated(const pml::Outcome& outcome, Comm& comm) {
       .on(comm);
 }
 
-void begin_send(pml::Send& send, const layout::Buffer& buffer, int dest, int tag, Comm& comm, SendMode mode) {
+void begin_send(pml::Send& send, const layout::Buffer& buffer, int dest, int tag, Comm& comm, SendMode mode,
+                pml::Departure departure) {
   if (dest == MPI_PROC_NULL) return send.finish();
   const pml::Address to = address_in(comm, dest, tag);
   switch (mode) {
     case SendMode::standard:
-      return pml::start_send(send, to, buffer);
+      return pml::start_send(send, to, buffer, pml::Completion::buffer_free, departure);
     case SendMode::synchronous:
       return pml::start_send(send, to, buffer, pml::Completion::matched);
     case SendMode::buffered:
@@ -30,7 +31,7 @@ void SendRequest::start() {
   // One that is not persistent is made only after that has been tried.
   if (is_persistent() && mode_ == SendMode::standard && sent_at_once(buffer_, dest_, tag_, *comm()))
     return send_.finish();
-  begin_send(send_, buffer_, dest_, tag_, *comm(), mode_);
+  begin_send(send_, buffer_, dest_, tag_, *comm(), mode_, pml::Departure::by_next_poll);
 }
 
 void send_and_wait(const Data& data, int dest, int tag, Comm& comm, SendMode mode) {

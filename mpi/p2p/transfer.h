@@ -37,7 +37,8 @@ inline void check_received(const pml::Outcome& outcome, Comm& comm) {
 }
 
 /// These two take MPI_PROC_NULL as well.
-void begin_send(pml::Send& send, const layout::Buffer& buffer, int dest, int tag, Comm& comm, SendMode mode);
+void begin_send(pml::Send& send, const layout::Buffer& buffer, int dest, int tag, Comm& comm, SendMode mode,
+                pml::Departure departure = pml::Departure::now);
 inline void begin_receive(pml::Receive& receive, const layout::Buffer& buffer, int source, int tag, Comm& comm) {
   if (source != MPI_PROC_NULL) [[likely]]
     return pml::start_receive(receive, comm.matcher(pml::Lane::application), {source, tag}, buffer);

@@ -29,6 +29,8 @@ struct Payload {
   const layout::Buffer* buffer = nullptr;
   std::size_t offset = 0;
   std::size_t size = 0;
+  /// A rail may hold the fragment until the next poll, for more to join it.
+  bool may_wait = false;
 
   void copy_to(std::byte* target) const {
     if (size != 0) layout::pack(*buffer, offset, {target, size});

@@ -26,6 +26,8 @@ struct Address {
 };
 
 enum class Completion : bool { buffer_free, matched };
+/// A send that the application will test or wait for later may be held until then, if it is one of a burst.
+enum class Departure : bool { now, by_next_poll };
 
 /// These two can be started again once done. Their own members are the PML's, and are set by starting.
 struct Send : Operation, Link<Send> {
@@ -34,6 +36,7 @@ struct Send : Operation, Link<Send> {
   Address to;
   layout::Buffer buffer;
   Completion when;
+  Departure departure;
   bool has_begun;
   bool is_cancelling;
   std::size_t fragment;
@@ -69,7 +72,8 @@ bool try_send_eagerly(const Address& to, const layout::Buffer& buffer);
   return try_send_eagerly(Address(to), layout::Buffer(buffer));  // Copies, so that the usual case stays in registers.
 }
 
-void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Completion when = Completion::buffer_free);
+void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Completion when = Completion::buffer_free,
+                Departure departure = Departure::now);
 /// The send finishes as cancelled if it has not been matched and is still waiting, and otherwise as usual.
 void cancel(Send& send);
 

@@ -17,6 +17,7 @@ using wire::Kind;
 // What one more fragment costs, and what a byte costs to pack, both in bytes of a plain copy.
 constexpr float cost_of_a_fragment = 3800;
 constexpr std::size_t cost_of_packing = 4;
+constexpr std::size_t stays_in_cache = 128 * KiB;
 
 bool try_fragment(Peer& peer, Bytes header, const btl::Payload& payload) {
   btl::Order order = btl::Order::none;
@@ -35,7 +36,8 @@ bool is_one_fragment(const Peer& peer, const layout::Buffer& message) {
 /// when their number grows as the square root of the size.
 std::size_t fragment_size(const Peer& peer, const layout::Buffer& message) {
   if (is_one_fragment(peer, message)) return peer.limits.pipeline_from;
-  if (peer.route != nullptr || peer.traffic.peer_is_busy()) return peer.limits.fragment;
+  if (peer.route != nullptr) return std::min(peer.limits.fragment, message.is_contiguous() ? SIZE_MAX : stays_in_cache);
+  if (peer.traffic.peer_is_busy()) return peer.limits.fragment;
   const auto fragments =
       static_cast<std::uint32_t>(std::lround(std::sqrt(static_cast<float>(copy_cost(message)) / cost_of_a_fragment)));
   return std::min(round_up(message.size / std::max(fragments, 1U) + 1, cache_line), peer.limits.fragment);
@@ -62,8 +64,8 @@ void finish_part_once_flushed(Peer& peer, Send& send) {
   note_backlog(peer);
 }
 
-bool try_whole(Peer& peer, const Address& to, const layout::Buffer& buffer) {
-  if (!try_fragment(peer, bytes_of(to.envelope(Kind::whole)), {&buffer, 0, buffer.size})) return false;
+bool try_whole(Peer& peer, const Address& to, const layout::Buffer& buffer, bool may_wait = false) {
+  if (!try_fragment(peer, bytes_of(to.envelope(Kind::whole)), {&buffer, 0, buffer.size, may_wait})) return false;
   peer.spend_credit(buffer.size);
   return true;
 }
@@ -97,7 +99,7 @@ bool try_begin(Peer& peer, Send& send) {
   // A rendezvous sends its envelope ahead, so that the reply comes back while the head is being written.
   const std::size_t first = is_eager ? std::min(size, send.fragment) : 0;
   if (begin.send == 0 && is_one_fragment(peer, send.buffer) && !job_is_mixed) {
-    if (!try_whole(peer, send.to, send.buffer)) return false;
+    if (!try_whole(peer, send.to, send.buffer, send.departure == Departure::by_next_poll)) return false;
   } else {
     if (!try_fragment(peer, begin.bytes(), {&send.buffer, 0, first})) return false;
     peer.traffic.note_begun();
@@ -246,13 +248,14 @@ bool try_send_eagerly(const Address& to, const layout::Buffer& buffer) {
   return true;
 }
 
-void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Completion when) {
+void start_send(Send& send, const Address& to, const layout::Buffer& buffer, Completion when, Departure departure) {
   Peer& peer = peer_of(to.peer);
   peer.endpoint();  // Its limits choose the protocol.
   send.reset();
   send.to = to;
   send.buffer = buffer;
   send.when = when;
+  send.departure = departure;
   send.region = {};
   if (job_is_mixed) send.sketch = layout::Sketch::of(buffer);
   send.has_begun = false;

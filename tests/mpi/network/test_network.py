@@ -29,15 +29,17 @@ def cluster(rig, prefix, build):
 
     def run_tests(only, setup="", parameters={}, env={}, hosts=2, launch=()):
         settings = {f"HALYARD_TEST_{name}": str(value) for name, value in env.items()}
-        command = [prefix / "bin/mpirun", "--host", ",".join(f"n{host + 1}" for host in range(hosts)), "--bind-to", "none",
-                   *launch, *words(parameters), *(word for name in [*settings, "LSAN_OPTIONS"] for word in ("-x", name)),
+        exports = [word for name in [*settings, "LSAN_OPTIONS"] for word in ("-x", name)]
+        command = [prefix / "bin/mpirun", "--host", ",".join(f"n{host + 1}" for host in range(hosts)), "--bind-to",
+                   "none", *launch, *words(parameters), *exports,
                    build / "tests/mpi/network_tests", f"--gtest_filter={only}"]
         script = f"""set -e; PATH=$RIG_DIR:$PATH
                      {setup}
                      {shlex.join(map(str, command))}
                      grep -H . /sys/class/net/*/statistics/tx_bytes"""
         result = rig("cluster", hosts, "bash", "-c", script, env=settings)
-        result.sent = {name: int(count) for name, count in re.findall(r"net/(\w+)/statistics/tx_bytes:(\d+)", result.stdout)}
+        counts = re.findall(r"net/(\w+)/statistics/tx_bytes:(\d+)", result.stdout)
+        result.sent = {name: int(count) for name, count in counts}
         return result
 
     return run_tests
@@ -47,6 +49,10 @@ def assert_passed(result, warnings=0):
     assert result.returncode == 0 and "[  PASSED  ]" in result.stdout, result.stdout + result.stderr
     assert "[  PASSED  ] 0 tests" not in result.stdout
     assert result.stderr.count("lost a rail") == warnings, result.stderr
+
+
+def assert_failed_once(result, pattern):
+    assert result.returncode != 0 and len(re.findall(pattern, result.stderr)) == 1, result.stderr
 
 
 def each(hosts, command):
@@ -77,7 +83,8 @@ def test_port_range(cluster):
 
 def test_port_range_too_small(rig, prefix, build):
     result = rig("cluster", 1, prefix / "bin/mpirun", "-n", 3,
-                 *words({**TCP, "btl_tcp_port_min_v4": 7000, "btl_tcp_port_range_v4": 2}), build / "tests/mpi/network_tests")
+                 *words({**TCP, "btl_tcp_port_min_v4": 7000, "btl_tcp_port_range_v4": 2}),
+                 build / "tests/mpi/network_tests")
     assert result.returncode != 0 and "no TCP port from 7000 to 7001 is free" in result.stderr
 
 
@@ -127,32 +134,34 @@ def test_ipv6_only(cluster):
     assert result.sent["eth0"] < MB < result.sent["eth1"]
 
 
+ROUTED = "ip address flush dev eth1; ip address add 10.9.{0}.1/24 dev eth1; ip route add 10.9.0.0/16 dev eth1"
+
+
 def test_hosts_in_different_subnets(cluster):
-    setup = each([1, 2], "ip address flush dev eth1; ip address add 10.9.{0}.1/24 dev eth1; ip route add 10.9.0.0/16 dev eth1")
-    result = cluster(STREAM, setup, {"btl_tcp_if_exclude": "eth0"})
+    result = cluster(STREAM, each([1, 2], ROUTED), {"btl_tcp_if_exclude": "eth0"})
     assert_passed(result)
     assert result.sent["eth0"] < MB < result.sent["eth1"]
 
 
-DEAD_END = "ip link add {name} up type veth peer name {name}-end; ip link set {name}-end up; ip address add {address} dev {name}"
+def dead_end(name, address):
+    return (f"ip link add {name} up type veth peer name {name}-end; ip link set {name}-end up; "
+            f"ip address add {address} dev {name}")
 
 
 @pytest.mark.parametrize("address", ["172.17.0.1/16", "172.17.0.{0}/16", "172.17.{0}.1/24"])
 def test_an_interface_that_leads_nowhere(cluster, address):
-    assert_passed(cluster(STREAM, each([1, 2, 3], DEAD_END.format(name="docker0", address=address)), hosts=3))
+    assert_passed(cluster(STREAM, each([1, 2, 3], dead_end("docker0", address)), hosts=3))
 
 
 def test_only_a_routed_path_works(cluster):
-    setup = each([1, 2], DEAD_END.format(name="ib0", address="172.17.0.{0}/16") +
-                 "; ip address flush dev eth1; ip address add 10.9.{0}.1/24 dev eth1; ip route add 10.9.0.0/16 dev eth1")
+    setup = each([1, 2], dead_end("ib0", "172.17.0.{0}/16") + ";" + ROUTED)
     assert_passed(cluster(STREAM, setup, {"btl_tcp_if_exclude": "eth0"}))
 
 
 def test_nothing_connects(cluster):
-    result = cluster(STREAM, each([1, 2], DEAD_END.format(name="ib0", address="172.17.0.{0}/16")),
+    result = cluster(STREAM, each([1, 2], dead_end("ib0", "172.17.0.{0}/16")),
                      {"btl_tcp_if_include": "ib0", "btl_tcp_connect_timeout": 1})
-    assert result.returncode != 0
-    assert len(re.findall(r"cannot connect to rank \d\n *tcp ib0 to ib0: 172.17.0.\d to 172.17.0.\d port \d+ \(", result.stderr)) == 1
+    assert_failed_once(result, r"cannot connect to rank \d\n *tcp ib0 to ib0: 172.17.0.\d to 172.17.0.\d port")
 
 
 def test_a_busy_peer_is_not_a_lost_one(cluster):
@@ -163,32 +172,32 @@ def test_a_busy_peer_is_not_a_lost_one(cluster):
 # The last drops every packet that is longer than its bucket, without a word to the sender.
 FAULTS = {"near end down": "ip link set {0} down", "far end down": "$RIG_DIR/on n2 ip link set {0} down",
           "silent loss": "$RIG_DIR/on n2 tc qdisc add dev {0} root tbf rate 8bit burst 1 limit 1"}
+ETH1_DOWN = {"FAULT": FAULTS["far end down"].format("eth1")}
 QUICK = {"pml_failover_after_ms": 600}
 
 
 @pytest.mark.parametrize("seed, interface, fault", [(seed, interface, fault) for seed, (interface, fault) in enumerate(
     (interface, fault) for interface in ("eth0", "eth1") for fault in FAULTS)])
 def test_failover(cluster, seed, interface, fault):
-    result = cluster(STREAM, parameters=QUICK, hosts=2 + seed % 2, env={"SEED": seed, "FAULT": FAULTS[fault].format(interface)})
+    result = cluster(STREAM, parameters=QUICK, hosts=2 + seed % 2,
+                     env={"SEED": seed, "FAULT": FAULTS[fault].format(interface)})
     assert_passed(result, warnings=1)
     assert f"tcp {interface} to {interface}" in result.stderr
 
 
 @pytest.mark.parametrize("parameters", [{"pml_checksum": 1}, {"pml_rendezvous_method": "pipeline"}], ids=str)
 def test_failover_of_copied_messages(cluster, parameters):
-    assert_passed(cluster(STREAM, parameters={**QUICK, **parameters}, env={"FAULT": FAULTS["far end down"].format("eth1")}),
-                  warnings=1)
+    assert_passed(cluster(STREAM, parameters={**QUICK, **parameters}, env=ETH1_DOWN), warnings=1)
 
 
 def test_the_last_rail_dies(cluster):
     result = cluster(STREAM, parameters={**QUICK, "btl_tcp_if_include": "eth1", "pml_give_up_after_ms": 1000},
                      env={"FAULT": FAULTS["silent loss"].format("eth1")})
-    assert result.returncode != 0
-    assert len(re.findall(r"rank \d on n\d has lost its connection to rank \d\n *tcp eth1 to eth1: ", result.stderr)) == 1
+    assert_failed_once(result, r"rank \d on n\d has lost its connection to rank \d\n *tcp eth1 to eth1: ")
 
 
 def test_failover_turned_off(cluster):
-    result = cluster(STREAM, parameters={**QUICK, "pml_failover": 0}, env={"FAULT": FAULTS["far end down"].format("eth1")})
+    result = cluster(STREAM, parameters={**QUICK, "pml_failover": 0}, env=ETH1_DOWN)
     assert result.returncode != 0 and "pml_failover is off" in result.stderr
 
 
@@ -207,8 +216,8 @@ def test_bit_flips_matter_without_checksums(local):
 
 def test_lasting_damage_is_an_error(local):
     result = local("Stream.SurvivesBitFlips", 2, {"pml_checksum": 1}, {"GAP": 3000})
-    assert result.returncode != 0 and "wrong data" not in result.stderr
-    assert len(re.findall(r"data from rank \d to rank \d keeps arriving damaged", result.stderr)) == 1
+    assert "wrong data" not in result.stderr
+    assert_failed_once(result, r"data from rank \d to rank \d keeps arriving damaged")
 
 
 def test_ranks_must_agree_on_checksums(mpirun, build):

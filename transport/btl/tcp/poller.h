@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "runtime/owned.h"
 
@@ -27,27 +28,40 @@ class Poller {
     int get() const { return socket_.get(); }
     explicit operator bool() const { return static_cast<bool>(socket_); }
     void await(std::uint32_t events);
+    /// Says that it is in use. A few such sockets are taken out of epoll and asked directly, which spares each of
+    /// their packets the wake-up.
+    void favour();
     /// Stops watching. Closing alone would not, while a forked child has the socket too.
     Descriptor release();
 
    private:
+    friend Poller;
     void control(int operation);
+    void unfavour();
 
     Poller& poller_;
     Descriptor socket_;
     Watcher& watcher_;
     std::uint32_t events_;
+    bool is_favoured_ = false;
   };
 
   Poller();
 
-  /// Readable while any socket is ready.
-  int descriptor() const { return epoll_.get(); }
-  /// Whether any was.
+  /// Returns a descriptor that, until `disarm`, is readable while any socket is ready.
+  int arm();
+  void disarm() { is_armed_ = false; }
+  /// Whether any socket was ready.
   bool poll();
 
  private:
+  static constexpr std::size_t most_favoured = 4;
+
+  bool poll_epoll();
+
   Descriptor epoll_;
+  std::vector<Watched*> favoured_;
+  bool is_armed_ = false;
 };
 
 void set_option(int socket, int level, int name, int value);

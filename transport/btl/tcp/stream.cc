@@ -16,12 +16,12 @@ namespace {
 
 constexpr std::size_t most_unsent = 64 * KiB;
 // Up to this, a copy costs less than a second piece in the system call.
-constexpr std::size_t largest_gathered = 4 * KiB;
+constexpr std::size_t largest_copied = 4 * KiB;
 // What one read takes into the shared buffer. Whatever of a put lands there has to be copied again.
 constexpr std::size_t read_size = 128 * KiB;
 constexpr std::size_t read_size_before_put = 2 * KiB;
 
-constexpr std::size_t largest_in_burst = 2 * KiB;
+constexpr std::size_t largest_in_burst = 16 * KiB;
 constexpr std::int64_t longest_gap_in_burst_ns = 5000;
 constexpr int sends_before_burst = 3;
 
@@ -47,64 +47,79 @@ void Stream::close() {
 
 // Sending
 
-// A lone message leaves at once. In a burst Nagle's algorithm is turned on, so that the kernel gathers messages while a
-// packet is unacknowledged, and sends them without this process's help. Their frames ask the receiver not to delay that
-// acknowledgement. The first such frame goes before the switch, so that the packet which is waited for is one that
-// asks.
+// A lone message leaves at once. Those of a burst that may wait are gathered here until the next poll. For the others
+// Nagle's algorithm is turned on, so that the kernel gathers them while a packet is unacknowledged, and sends them
+// without this process's help. Their frames ask the receiver not to delay that acknowledgement. The first such frame
+// goes before the switch, so that the packet which is waited for is one that asks.
 bool Stream::continues_burst(std::size_t size) {
   const bool follows = std::exchange(poll_before_send_, workshop_.polls) == workshop_.polls && size <= largest_in_burst;
-  if (follows && (burst_length_ == 0 || now_ns() - last_send_ns_ < longest_gap_in_burst_ns))
-    return ++burst_length_ >= sends_before_burst;
+  if (follows && (burst_length_ == 0 || now_ns() - last_send_ns_ < longest_gap_in_burst_ns)) {
+    if (++burst_length_ == sends_before_burst && !std::exchange(is_listed_, true)) workshop_.bursting.push_back(this);
+    return burst_length_ >= sends_before_burst;
+  }
   end_burst();
   return false;
 }
 
 void Stream::end_burst() {
   burst_length_ = 0;
-  if (std::exchange(is_bursting_, false) && socket_) set_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 1);
+  if (std::exchange(is_gathering_, false)) flush();
+  if (std::exchange(is_nagling_, false) && socket_) set_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 1);
+}
+
+void Stream::on_poll() {
+  is_listed_ = false;
+  end_burst();
 }
 
 bool Stream::try_send(Bytes header, const Payload& payload) {
-  if (!socket_ || unsent_.size() >= most_unsent) return false;
   const bool is_in_burst = continues_burst(payload.size);
-  const bool is_gathered = payload.size <= largest_gathered || !payload.buffer->is_contiguous();
+  const bool waits = is_in_burst && payload.may_wait;
+  if (is_gathering_ && (!waits || unsent_.size() >= most_unsent)) {
+    is_gathering_ = false;
+    flush();
+  }
+  if (!socket_ || unsent_.size() >= most_unsent) return false;
 
+  const bool nagles = is_in_burst && !waits;
+  const bool is_copied = payload.size <= largest_copied || !payload.buffer->is_contiguous();
   std::vector<std::byte>& outgoing = workshop_.outgoing;
-  const std::size_t first_size = sizeof(FrameHeader) + header.size() + (is_gathered ? payload.size : 0);
+  const std::size_t first_size = sizeof(FrameHeader) + header.size() + (is_copied ? payload.size : 0);
   if (outgoing.size() < first_size) outgoing.resize(first_size);
-  const Bytes first(outgoing.data(), first_size);
-  store(outgoing.data(), FrameHeader({header.size(), payload.size, is_in_burst}));
+  store(outgoing.data(), FrameHeader({header.size(), payload.size, nagles}));
   std::byte* const after_header = std::copy(header.begin(), header.end(), outgoing.data() + sizeof(FrameHeader));
-  if (is_gathered) payload.copy_to(after_header);
-  const Bytes second = is_gathered ? Bytes() : Bytes(payload.buffer->base + payload.offset, payload.size);
+  if (is_copied) payload.copy_to(after_header);
+  const Bytes first(outgoing.data(), first_size);
+  const Bytes second = is_copied ? Bytes() : Bytes(payload.buffer->base + payload.offset, payload.size);
 
-  std::size_t written = unsent_.empty() && put_written_ == 0 ? write(first, second) : 0;
+  const std::size_t written = !waits && unsent_.empty() && put_written_ == 0 ? write(first, second) : 0;
   if (!socket_) return false;
   if (written < first.size() + second.size()) {
-    for (const Bytes piece : {first, second}) {
-      const std::size_t gone = std::min(written, piece.size());
-      unsent_.insert(unsent_.end(), piece.begin() + static_cast<std::ptrdiff_t>(gone), piece.end());
-      written -= gone;
-    }
-    socket_.await(EPOLLIN | EPOLLOUT);
+    keep_unsent(first, second, written);
+    waits ? void(is_gathering_ = true) : socket_.await(EPOLLIN | EPOLLOUT);
   }
-
-  if (is_in_burst && !std::exchange(is_bursting_, true)) {
-    set_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 0);
-    if (std::ranges::count(workshop_.bursting, this) == 0) workshop_.bursting.push_back(this);
-  }
+  if (nagles && !std::exchange(is_nagling_, true)) set_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 0);
   if (burst_length_ != 0) last_send_ns_ = now_ns();
   return true;
 }
 
+void Stream::keep_unsent(Bytes first, Bytes second, std::size_t written) {
+  for (const Bytes piece : {first, second}) {
+    const std::size_t gone = std::min(written, piece.size());
+    unsent_.insert(unsent_.end(), piece.begin() + static_cast<std::ptrdiff_t>(gone), piece.end());
+    written -= gone;
+  }
+}
+
 /// How much the kernel took. The stream may be closed afterwards.
-std::size_t Stream::write(Bytes first, Bytes second) {
+std::size_t Stream::write(Bytes first, Bytes second, int flags) {
   may_await_ack_ = true;
+  is_corked_ = false;
   std::array pieces{iovec{const_cast<std::byte*>(first.data()), first.size()},
                     iovec{const_cast<std::byte*>(second.data()), second.size()}};
   const msghdr message{nullptr, 0, pieces.data(), pieces.size(), nullptr, 0, 0};
-  const ssize_t written = second.empty() ? ::send(socket_.get(), first.data(), first.size(), MSG_NOSIGNAL)
-                                         : ::sendmsg(socket_.get(), &message, MSG_NOSIGNAL);
+  const ssize_t written = second.empty() ? ::send(socket_.get(), first.data(), first.size(), flags | MSG_NOSIGNAL)
+                                         : ::sendmsg(socket_.get(), &message, flags | MSG_NOSIGNAL);
   if (written < 0 && errno != EAGAIN) on_broken_(std::strerror(errno));
   return std::max<ssize_t>(written, 0);
 }
@@ -118,23 +133,27 @@ void Stream::put(Bytes local, const Region& remote, std::size_t offset, Order af
 
 /// These two return whether they got to the end.
 bool Stream::write_unsent() {
-  const std::size_t written = write(unsent_, {});
-  if (!socket_) return false;
-  unsent_.erase(unsent_.begin(), unsent_.begin() + static_cast<std::ptrdiff_t>(written));
-  if (unsent_.empty()) unsent_.shrink_to_fit();
-  return unsent_.empty();
+  unsent_written_ += write(Bytes(unsent_).subspan(unsent_written_), {});
+  if (!socket_ || unsent_written_ < unsent_.size()) return false;
+  unsent_written_ = 0;
+  unsent_.clear();
+  if (burst_length_ == 0) unsent_.shrink_to_fit();
+  return true;
 }
 
 bool Stream::write_put() {
   const Put put = puts_.front();
   const Bytes frame = bytes_of(put.frame);
-  put_written_ += put_written_ < frame.size() ? write(frame.subspan(put_written_), put.bytes)
-                                              : write(put.bytes.subspan(put_written_ - frame.size()), {});
+  put_written_ += put_written_ < frame.size() ? write(frame.subspan(put_written_), put.bytes, MSG_MORE)
+                                              : write(put.bytes.subspan(put_written_ - frame.size()), {}, MSG_MORE);
   if (!socket_ || put_written_ < frame.size() + put.bytes.size()) return false;
   put_written_ = 0;
   puts_.pop_front();
   // The socket keeps order, so anything that is sent from now on is behind it.
+  is_corked_ = true;
   put.transfer->on_done(true, Order::none);
+  // The put's last packet has waited for a fragment that tells of it. If none came, this lets it go.
+  if (is_corked_ && socket_) set_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 1);
   return true;
 }
 
@@ -184,7 +203,7 @@ bool Stream::receive() {
     return true;
   }
 
-  workshop_.latest = this;
+  socket_.favour();
   const std::size_t direct = std::min<std::size_t>(count, awaited_.size());
   awaited_ = awaited_.subspan(direct);
   if (direct != 0 && awaited_.empty()) finish_awaited();

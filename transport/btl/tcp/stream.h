@@ -22,7 +22,6 @@ struct Workshop {
   std::vector<std::byte> incoming;
   std::vector<std::byte> outgoing;
   std::vector<Stream*> bursting;
-  Stream* latest = nullptr;  ///< The one that delivered last.
   std::uint64_t polls = 0;
 };
 
@@ -35,8 +34,8 @@ class Stream final : public RemoteMemory, Poller::Watcher {
   bool is_flushed() const { return unsent_.empty(); }
   /// Whether anything came.
   bool receive();
-  /// Lets out what the kernel holds back for a burst.
-  void end_burst();
+  /// For those in `bursting`: lets out what is held back.
+  void on_poll();
   std::int64_t silence_ns();
   void close();
 
@@ -60,7 +59,9 @@ class Stream final : public RemoteMemory, Poller::Watcher {
   void on_ready(std::uint32_t events) override;
 
   bool continues_burst(std::size_t size);
-  std::size_t write(Bytes first, Bytes second);
+  void end_burst();
+  void keep_unsent(Bytes first, Bytes second, std::size_t written);
+  std::size_t write(Bytes first, Bytes second, int flags = 0);
   bool write_unsent();
   bool write_put();
   void flush();
@@ -77,14 +78,18 @@ class Stream final : public RemoteMemory, Poller::Watcher {
   std::vector<std::byte> unsent_;
   std::list<Put> puts_;
   std::size_t put_written_ = 0;
+  std::size_t unsent_written_ = 0;
   bool is_flushing_ = false;
+  bool is_corked_ = false;
   std::int64_t waiting_since_ns_ = 0;
   bool may_await_ack_ = false;
 
   int burst_length_ = 0;
   std::uint64_t poll_before_send_ = 0;
   std::int64_t last_send_ns_ = 0;
-  bool is_bursting_ = false;
+  bool is_listed_ = false;
+  bool is_gathering_ = false;
+  bool is_nagling_ = false;
 
   // Receiving.
   std::vector<std::byte> stub_;           ///< The start of a frame, too short to tell where the rest goes.

@@ -12,8 +12,9 @@
 
 namespace halyard::btl::tcp {
 
+// Up to the eager limit, one more copy costs less than the round trip of a rendezvous.
 const LimitParams limit_params(
-    "tcp", {.eager = 64 * KiB, .rendezvous_head = 0, .fragment = 128 * KiB, .pipeline_from = 128 * KiB});
+    "tcp", {.eager = 512 * KiB, .rendezvous_head = 0, .fragment = 512 * KiB, .pipeline_from = 512 * KiB});
 
 namespace {
 
@@ -190,8 +191,9 @@ class TcpBtl final : public Btl {
   bool poll(Sink& sink) override {
     Workshop& workshop = shared_.workshop;
     workshop.sink = &sink;
-    for (; !workshop.bursting.empty(); workshop.bursting.pop_back()) workshop.bursting.back()->end_burst();
-    bool any = workshop.poller.poll();
+    bool any = !workshop.bursting.empty();
+    for (Stream* const stream : std::exchange(workshop.bursting, {})) stream->on_poll();
+    any |= workshop.poller.poll();
     // Last, so that replies from inside this poll start no burst with what the application sends next.
     ++workshop.polls;
     shared_.switchboard.tidy();
@@ -203,8 +205,8 @@ class TcpBtl final : public Btl {
     return any;
   }
 
-  void arm(Sleeper& sleeper) override { sleeper.watch(shared_.workshop.poller.descriptor()); }
-  void disarm() override {}
+  void arm(Sleeper& sleeper) override { sleeper.watch(shared_.workshop.poller.arm()); }
+  void disarm() override { shared_.workshop.poller.disarm(); }
 
  private:
   using Rails = std::vector<std::unique_ptr<TcpRail>>;

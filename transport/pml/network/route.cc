@@ -15,6 +15,9 @@ constexpr std::size_t window = 4 * MiB;
 constexpr std::size_t acknowledge_at_once = 256 * KiB;
 constexpr std::size_t acknowledge_at_tick = 8 * KiB;
 
+// An eager message is neither striped nor, if it has to be kept, spared a copy.
+constexpr std::size_t largest_kept = 128 * KiB;
+
 constexpr int most_damage_in_a_row = 100;
 
 static_assert(sizeof(LinkHeader) + btl::max_header_size + sizeof(Checksum) <= btl::max_rail_header_size);
@@ -37,6 +40,10 @@ btl::Limits Route::limits() const {
   for (int rail = 1; rail < rails_.size(); ++rail) {
     limits.fragment = std::min(limits.fragment, rails_[rail].rail->limits().fragment);
   }
+  if (keeps_) {
+    limits.eager = std::min(limits.eager, largest_kept);
+    limits.fragment = std::min(limits.fragment, largest_kept);
+  }
   return limits;
 }
 
@@ -56,7 +63,7 @@ bool Route::try_send(Bytes header, const btl::Payload& payload, btl::Order& orde
   if (keeps_) {
     if (outbox.has_unsent() || outbox.weight() >= window) return false;
     outbox.keep(header, payload, order);
-    send_unsent();
+    send_unsent(payload.may_wait);
     if (has_unsent()) make_due();
   } else {
     const LinkHeader link{0, stream, 0, static_cast<std::uint32_t>(outbox.next_number()), {}};
@@ -103,14 +110,14 @@ int Route::transmit(LinkHeader link, Bytes header, const btl::Payload& payload, 
   return *rail;
 }
 
-bool Route::send_unsent() {
+bool Route::send_unsent(bool may_wait) {
   bool moved = false;
   for (const Stream stream : streams) {
     moved |= outboxes_[stream].send_unsent([&](std::uint64_t number, const Outbox::Kept& kept) {
       const std::uint8_t flags = LinkHeader::is_kept | (kept.is_repeat ? LinkHeader::wants_ack : 0);
       const auto payload = layout::Buffer::of(kept.fragment.payload().data(), kept.fragment.payload().size());
       return transmit({flags, stream, 0, static_cast<std::uint32_t>(number), {}}, kept.fragment.header(),
-                      {&payload, 0, payload.size}, kept.after);
+                      {&payload, 0, payload.size, may_wait}, kept.after);
     });
   }
   return moved;
@@ -129,7 +136,7 @@ void Route::owe(std::uint8_t flags) {
 bool Route::service() {
   is_due_ = false;
   if (rails_.all_lost()) return false;
-  bool moved = !has_left_ && send_unsent();
+  bool moved = !has_left_ && send_unsent(false);
   // It is an empty fragment.
   if (btl::Order order = btl::Order::none; goodbye_ == Goodbye::owed && try_send({}, {}, order))
     goodbye_ = Goodbye::said;

@@ -59,7 +59,7 @@ class Route final : public btl::Endpoint {
   void make_due();
   void owe(std::uint8_t flags);
   int transmit(LinkHeader link, Bytes header, const btl::Payload& payload, btl::Order after);
-  bool send_unsent();
+  bool send_unsent(bool may_wait);
 
   void deliver(Bytes header, Bytes payload);
   void take_news(const LinkHeader& link);
