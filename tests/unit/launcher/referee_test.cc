@@ -24,7 +24,7 @@ TEST_F(RefereeTest, NamesAnAbsenteeThatLeftBeforeAnotherArrived) {
   referee_.judge(RankStarted{3, 77});
   EXPECT_FALSE(referee_.judge(RankExited{3, {}}));
   EXPECT_TRUE(referee_.judge(RankConnected{0})
-                  ->value()
+                  .value()
                   .message.starts_with("rank 3 on n2 (pid 77) exited without calling MPI_Init"));
 }
 
