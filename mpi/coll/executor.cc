@@ -11,7 +11,9 @@ void SizeCheck::copy(const layout::Buffer& from, const layout::Buffer& to) {
   const std::size_t size = std::min(from.size, to.size);
   // Many programs pass their own block of the receive buffer where they mean MPI_IN_PLACE.
   const bool is_in_place = from.base == to.base && from.layout == to.layout;
-  if (size != 0 && !is_in_place) layout::copy(from, to, size);
+  if (size == 0 || is_in_place) return;
+  layout::copy(from, to, size);
+  if (pml::job_is_mixed) pml::convert_copy(from, to, size);
 }
 
 bool SizeCheck::has_fatal_errors(const Comm& comm) { return comm.errhandler()->is_fatal(); }

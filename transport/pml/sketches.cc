@@ -6,6 +6,16 @@
 #include "transport/pml/pml.h"
 
 namespace halyard::pml {
+namespace {
+
+void convert(const layout::Sketch& sketch, Representation sender, const layout::Buffer& received, std::size_t size) {
+  if (sketch.convert(sender, received, size)) return;
+  engine->abort(Error("cannot receive a message of {} bytes as MPI_PACKED in a job of unlike hosts", size)
+                    .note("its datatype changes the size of its numbers more than {} times", layout::Sketch::most_runs)
+                    .note("receive it with a datatype, or have the sender use MPI_Pack"));
+}
+
+}  // namespace
 
 bool Sketches::try_announce(Peer& peer, const SharedSketch& sketch) {
   if (sketch != announced_) {
@@ -30,11 +40,11 @@ void Sketches::on_part(const wire::SketchPart& part, Bytes payload) {
 }
 
 void convert_payload(const Peer& sender, const Receive& receive) {
-  if (receive.sketch->convert(sender.representation, receive.buffer, receive.outcome.received)) return;
-  engine->abort(Error("cannot receive the message from rank {} with tag {} as MPI_PACKED in a job of unlike hosts",
-                      receive.outcome.source, receive.outcome.tag)
-                    .note("its datatype changes the size of its numbers more than {} times", layout::Sketch::most_runs)
-                    .note("receive it with a datatype, or have the sender use MPI_Pack"));
+  convert(*receive.sketch, sender.representation, receive.buffer, receive.outcome.received);
+}
+
+void convert_copy(const layout::Buffer& from, const layout::Buffer& to, std::size_t size) {
+  convert(*layout::Sketch::of(from), native_representation, to, size);
 }
 
 }  // namespace halyard::pml

@@ -43,4 +43,7 @@ class Sketches {
 /// For a receive that has all its bytes.
 void convert_payload(const Peer& sender, const Receive& receive);
 
+/// For `size` bytes that have been copied within this process, in place of a message.
+void convert_copy(const layout::Buffer& from, const layout::Buffer& to, std::size_t size);
+
 }  // namespace halyard::pml

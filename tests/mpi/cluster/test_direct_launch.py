@@ -33,9 +33,9 @@ def test_suites(srun, build, suite, mode):
 
 
 @both_modes
-@pytest.mark.parametrize("distribution, sharing", [("block", [3, 3, 3, 2, 2]), ("cyclic", [3, 2, 3, 2, 3])])
+@pytest.mark.parametrize("distribution, sharing", [("plane=3", [3, 3, 3, 2, 2]), ("plane=1", [3, 2, 3, 2, 3])])
 def test_a_nodes_ranks_know_each_other(srun, member, expect_members, mode, distribution, sharing):
-    expect_members(srun(f"--mpi={mode}", "-N2", "-n5", "--ntasks-per-node=3", "-m", distribution, member), *sharing)
+    expect_members(srun(f"--mpi={mode}", "-N2", "-n5", "-m", distribution, member), *sharing)
 
 
 @both_modes

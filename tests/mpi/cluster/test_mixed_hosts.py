@@ -14,12 +14,12 @@ SETTINGS = {"HALYARD_TEST_BYTE_ORDERS": "2", "HALYARD_TEST_ROUNDS": "24"}
 
 @pytest.fixture(scope="session")
 def cross(run, build):
-    """The folder of the cross-build. Without optimisation it costs far less than the emulation then loses."""
+    """The folder of the cross-build."""
     if os.geteuid() != 0:
         pytest.skip("the big-endian rig needs root")
     folder = build / "s390x"
     targets = " ".join(f"tests/mpi/{program}" for program in PROGRAMS)
-    result = run(SOURCE / "contrib/cross-build", "CFLAGS=-O0", "CXXFLAGS=-O0", timeout=3600,
+    result = run(SOURCE / "contrib/cross-build", "CFLAGS=-O1", "CXXFLAGS=-O1", timeout=3600,
                  env={"BUILD": str(folder), "TARGETS": targets, "MAKEFLAGS": ""})
     assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-6000:]
     return folder
@@ -46,3 +46,14 @@ def test_under_srun(multi_prog, build, cross, suite):
 
 def test_only_like_ranks_share_memory(multi_prog, cross, member, expect_members):
     expect_members(multi_prog({"0,2": [member], "1,3": [*EMULATOR, cross / "tests/mpi/cluster/member"]}), 2, 1, 2, 1)
+
+
+def test_under_mpirun(rig, prefix, build, cross, suite, tmp_path):
+    hosts = tmp_path / "hosts"
+    daemon = " ".join(f"'{word}'" for word in [*EMULATOR, cross / "install/bin/halyardd"])
+    hosts.write_text(f'n1 slots=2\nn2 slots=2 daemon="{daemon}"\n')
+    exported = [word for name in [*SETTINGS, "LSAN_OPTIONS"] for word in ("-x", name)]
+    result = rig("cluster", 2, prefix / "bin/mpirun", "--hostfile", hosts, "--bind-to", "none", *exported,
+                 "--host", "n2", "-n", 2, *EMULATOR, *suite.command(cross), ":",
+                 "--host", "n1", "-n", 1, *suite.command(build), env=SETTINGS, timeout=600)
+    suite.expect_passed(result)

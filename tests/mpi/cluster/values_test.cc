@@ -79,7 +79,7 @@ void for_each_exchange(int large, const std::function<void(int to, int from, int
 
 template <class T>
 void check_type(MPI_Datatype type) {
-  for_each_exchange(150'000 / sizeof(T), [&](int to, int from, int count) {
+  for_each_exchange(static_cast<int>(150'000 / measures_of(type).front()), [&](int to, int from, int count) {
     std::vector<T> values = values_of<T>(rank_in(), count);
     MPI_Sendrecv_replace(values.data(), count, type, to, 0, from, 0, world, MPI_STATUS_IGNORE);
     ASSERT_TRUE(values == values_of<T>(from, count)) << name_of(type);
@@ -211,6 +211,19 @@ TEST(Collectives, BroadcastTypedAndPackedData) {
     ASSERT_TRUE(unpack(bytes, count, particle) == particles);
     if (count > 3) ++root;
   });
+}
+
+TEST(Collectives, GatherTypedDataAsPacked) {
+  Type particle;
+  describe_particle(particle);
+  const auto own = values_of<Particle>(rank_in(), 5);
+  const int size = static_cast<int>(pack(own, particle).size());
+  Packed all(static_cast<std::size_t>(size) * size_of());
+  MPI_Allgather(own.data(), 5, particle, all.data(), size, MPI_PACKED, world);
+  for (std::ptrdiff_t rank = 0; rank < size_of(); ++rank) {
+    const Packed part(all.begin() + rank * size, all.begin() + (rank + 1) * size);
+    ASSERT_TRUE(unpack(part, 5, particle) == values_of<Particle>(static_cast<int>(rank), 5)) << rank;
+  }
 }
 
 template <class T>
