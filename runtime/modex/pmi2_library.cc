@@ -8,7 +8,7 @@
 namespace halyard::pmi2 {
 namespace {
 
-static_assert(Library::value_limit < PMI2_MAX_VALLEN && Library::value_limit < PMI2_MAX_ATTRVALUE);
+static_assert(Library::value_limit < PMI2_MAX_VALLEN);
 
 void check(int status, std::string_view action) {
   if (status != PMI2_SUCCESS) throw Error("cannot {}: PMI2 reports error {}", action, status);

@@ -67,7 +67,8 @@ class PmixClient final : public Modex {
   void exchange() override {
     ++exchanges_;
     pmix::Attributes directives;
-    fetches_on_demand() ? put(marker(), bytes_of(true)) : directives.add_flag(PMIX_COLLECT_DATA);
+    if (spans_hosts()) put(marker(), bytes_of(true));
+    if (!fetches_on_demand()) directives.add_flag(PMIX_COLLECT_DATA);
     pmix::check(PMIx_Commit(), "send this rank's endpoint data to the launcher");
     const pmix_status_t status = PMIx_Fence(nullptr, 0, directives.data(), directives.size());
     // A fence breaks because another rank has died. The launcher is about to name that one and end this one, which
@@ -79,8 +80,9 @@ class PmixClient final : public Modex {
   std::optional<std::vector<std::byte>> get(ProcessName process, std::string_view key) override {
     if (process.job != job_.self.job) return std::nullopt;
     // A server that is asked for a missing key waits for it to turn up. So only a key that every rank has is waited
-    // for, and it brings all of that rank's others to this host.
-    if (fetches_on_demand() && exchanges_ > 0) look_up(process.rank, key_of_run(marker()).c_str(), nullptr);
+    // for, and it brings all of that rank's others to this host. Open MPI 5's servers need that even
+    // after a fence that collects.
+    if (spans_hosts() && exchanges_ > 0) look_up(process.rank, key_of_run(marker()).c_str(), nullptr);
     const Value value = look_up(process.rank, key_of_run(key).c_str(), PMIX_IMMEDIATE);
     if (!value || value->type != PMIX_BYTE_OBJECT) return std::nullopt;
     const auto* bytes = reinterpret_cast<const std::byte*>(value->data.bo.bytes);
@@ -110,7 +112,8 @@ class PmixClient final : public Modex {
   bool has_own_launcher() const { return namespace_.starts_with(pmix::own_namespace_prefix); }
 
   /// Other launchers get all data collected in the fence, since their servers may go when their own ranks have.
-  bool fetches_on_demand() const { return has_own_launcher() && std::ssize(job_.local_ranks) < job_.size; }
+  bool fetches_on_demand() const { return has_own_launcher() && spans_hosts(); }
+  bool spans_hosts() const { return std::ssize(job_.local_ranks) < job_.size; }
   std::string marker() const { return format("halyard.exchange.{}", exchanges_); }
 
   /// A rank may be a script that runs several MPI programs in turn, and servers keep what they have fetched. So each
@@ -164,8 +167,7 @@ class PmixClient final : public Modex {
     job_.local_ranks = parse_ranks(neighbours->data.string);
     job_.host_name = this_host_name();
     // No other launcher says, and finding out would take a look at every rank.
-    job_.is_mixed = has_own_launcher() && std::ssize(job_.local_ranks) < job_.size &&
-                    number_in_environment("HALYARD_HOSTS_ARE_ALIKE") == 0;
+    job_.is_mixed = has_own_launcher() && spans_hosts() && number_in_environment("HALYARD_HOSTS_ARE_ALIKE") == 0;
   }
 
   std::string namespace_;

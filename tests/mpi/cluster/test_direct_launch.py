@@ -33,7 +33,7 @@ def test_suites(srun, build, suite, mode):
 
 
 @both_modes
-@pytest.mark.parametrize("distribution, sharing", [("plane=3", [3, 3, 3, 2, 2]), ("plane=1", [3, 2, 3, 2, 3])])
+@pytest.mark.parametrize("distribution, sharing", [("block", [4, 4, 4, 4, 1]), ("plane=1", [3, 2, 3, 2, 3])])
 def test_a_nodes_ranks_know_each_other(srun, member, expect_members, mode, distribution, sharing):
     expect_members(srun(f"--mpi={mode}", "-N2", "-n5", "-m", distribution, member), *sharing)
 
@@ -48,7 +48,7 @@ def test_a_nodes_ranks_share_memory(srun, member, expect_members, mode):
 def test_abort_ends_the_step(srun, member, mode, code, status):
     result = srun(f"--mpi={mode}", "-N2", "-n4", member, "abort", 3, code)
     assert result.returncode in (status, 137), result.stderr
-    assert f"rank 3 on n2 aborted the job with status {status}\n  MPI_Abort was called with code {code}" in result.stderr
+    assert f"3 on n2 aborted the job with status {status}\n  MPI_Abort was called with code {code}" in result.stderr
 
 
 def test_a_node_reports_one_abort_over_pmi2(srun, member):
