@@ -11,6 +11,7 @@ mpi_libcore_la_SOURCES += \
   mpi/coll/executor.cc mpi/coll/executor.h \
   mpi/coll/gather_scatter.cc \
   mpi/coll/immediate.cc mpi/coll/immediate.h \
+  mpi/coll/locality.cc mpi/coll/locality.h \
   mpi/coll/pieces.cc mpi/coll/pieces.h \
   mpi/coll/reduce.cc \
   mpi/coll/reduce_scatter.cc \
@@ -21,4 +22,6 @@ mpi_libcore_la_SOURCES += \
   mpi/coll/team.h \
   mpi/coll/within.h
 
+include mpi/coll/hierarchy/Makefile.inc
+include mpi/coll/shared/Makefile.inc
 include mpi/coll/tuned/Makefile.inc

@@ -1,4 +1,5 @@
 #include "mpi/api/coll.h"
+#include "mpi/coll/locality.h"
 #include "mpi/coll/run.h"
 #include "mpi/coll/within.h"
 
@@ -26,6 +27,9 @@ MPI_Request allgather(const UncheckedData& sendbuf, const Data& recvbuf, Comm& c
   const coll::tuned::Choice choice({coll::Collective::allgather, comm.size(), coll::packed_size(recvbuf) * comm.size()},
                                    comm);
   if (comm.is_inter()) return coll::run_between(comm, form, *own, blocks);
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared) return coll::shared::allgather(ways.shared, own, blocks);
+  if (ways.hosts != nullptr) return coll::hierarchy::allgather(*ways.hosts, comm, form, own, blocks);
   return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const auto& method) {
     coll::tuned::allgather(executor, team, own, blocks, method);
   });
@@ -41,6 +45,8 @@ MPI_Request allgatherv(const UncheckedData& sendbuf, void* recvbuf, Integers rec
   const coll::tuned::Choice choice(
       {coll::Collective::allgatherv, comm.size(), total * blocks.type().size() / comm.peer_count()}, comm);
   if (comm.is_inter()) return coll::run_between(comm, form, *own, blocks);
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared) return coll::shared::allgather(ways.shared, own, blocks);
   return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const auto& method) {
     coll::tuned::allgatherv(executor, team, own, blocks, method);
   });

@@ -1,4 +1,5 @@
 #include "mpi/api/coll.h"
+#include "mpi/coll/locality.h"
 #include "mpi/coll/run.h"
 #include "mpi/coll/within.h"
 
@@ -26,6 +27,10 @@ MPI_Request allreduce(const void* sendbuf, const Data& recvbuf, Op& op, Comm& co
       coll::allreduce_between(executor, remote, operands);
     });
   }
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared.can_reduce(operands.reduction, operands.input)) return coll::shared::allreduce(ways.shared, operands);
+  if (ways.hosts != nullptr && can_reduce(*ways.hosts, operands.reduction))
+    return coll::hierarchy::allreduce(*ways.hosts, comm, form, operands);
   return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const auto& method) {
     coll::tuned::allreduce(executor, team, operands, method);
   });

@@ -1,5 +1,6 @@
 #include "mpi/api/coll.h"
 #include "mpi/api/mpi_error.h"
+#include "mpi/coll/locality.h"
 #include "mpi/coll/run.h"
 #include "mpi/coll/within.h"
 
@@ -41,6 +42,10 @@ MPI_Request alltoall(const UncheckedData& sendbuf, const Data& recvbuf, Comm& co
   const coll::tuned::Choice choice(
       {coll::Collective::alltoall, comm.size(), coll::packed_size(recvbuf) * comm.size(), true, is_in_place}, comm);
   if (comm.is_inter()) return coll::run_alltoall(comm, form, exchange);
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared && !is_in_place) return coll::shared::alltoall(ways.shared, exchange);
+  if (ways.hosts != nullptr && suits_alltoall(*ways.hosts, coll::packed_size(recvbuf)))
+    return coll::hierarchy::alltoall(*ways.hosts, comm, form, exchange);
   return coll::run_alltoall(comm, form, exchange, choice.take());
 }
 
@@ -56,6 +61,8 @@ MPI_Request alltoallv(const void* sendbuf, Integers sendcounts, Integers sdispls
   const coll::Exchange exchange = coll::varying_exchange(sent, received, comm);
   const coll::tuned::Choice choice({coll::Collective::alltoallv, comm.size(), 0, true, exchange.is_in_place}, comm);
   if (comm.is_inter()) return coll::run_alltoall(comm, form, exchange);
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared && sent) return coll::shared::alltoall(ways.shared, exchange);
   return coll::run_alltoall(comm, form, exchange, choice.take());
 }
 
@@ -69,7 +76,10 @@ MPI_Request alltoallw(const void* sendbuf, Integers sendcounts, Integers sdispls
     sent = coll::Blocks::checked(comm.peer_count(), sendbuf, sendcounts, sdispls, sendtypes,
                                  {"sendbuf", "sendcounts", "sdispls", "sendtypes"});
   }
-  return coll::run_alltoall(comm, form, coll::varying_exchange(sent, received, comm),
+  const coll::Exchange exchange = coll::varying_exchange(sent, received, comm);
+  const coll::Ways ways(comm, form);
+  if (ways.shared && sent) return coll::shared::alltoall(ways.shared, exchange);
+  return coll::run_alltoall(comm, form, exchange,
                             {sent ? coll::tuned::Alltoall::linear : coll::tuned::Alltoall::pairwise});
 }
 

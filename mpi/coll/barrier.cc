@@ -1,4 +1,5 @@
 #include "mpi/api/coll.h"
+#include "mpi/coll/locality.h"
 #include "mpi/coll/run.h"
 #include "mpi/coll/within.h"
 
@@ -22,6 +23,9 @@ MPI_Request barrier(Comm& comm, Form form) {
     return coll::run(comm, form,
                      [&](auto& executor, const coll::Team& remote) { coll::barrier_between(executor, remote); });
   }
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared) return coll::shared::barrier(ways.shared);
+  if (ways.hosts != nullptr) return coll::hierarchy::barrier(*ways.hosts, comm, form);
   return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const auto& method) {
     coll::tuned::barrier(executor, team, method);
   });

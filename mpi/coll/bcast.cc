@@ -1,4 +1,5 @@
 #include "mpi/api/coll.h"
+#include "mpi/coll/locality.h"
 #include "mpi/coll/run.h"
 #include "mpi/coll/within.h"
 
@@ -26,6 +27,9 @@ MPI_Request bcast(const UncheckedData& buffer, int root, Comm& comm, Form form) 
       coll::bcast_between(executor, remote, data, root);
     });
   }
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared) return coll::shared::bcast(ways.shared, data, root);
+  if (ways.hosts != nullptr) return coll::hierarchy::bcast(*ways.hosts, comm, form, data, root);
   return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const coll::tuned::Method& method) {
     if (method.segment == 0 && is_plain_tree(method.as<coll::tuned::Bcast>())) executor.allow_short_messages();
     coll::tuned::bcast(executor, team, data, root, method);

@@ -1,4 +1,5 @@
 #include "mpi/api/coll.h"
+#include "mpi/coll/locality.h"
 #include "mpi/coll/run.h"
 #include "mpi/coll/within.h"
 
@@ -34,6 +35,8 @@ MPI_Request gather(const UncheckedData& sendbuf, const UncheckedData& recvbuf, i
   const coll::tuned::Choice choice(
       {coll::Collective::gather, comm.size(), coll::packed_size(fan.block()) * comm.size()}, comm);
   if (comm.is_inter()) return coll::run_gather(comm, form, fan);
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared) return coll::shared::gather(ways.shared, fan);
   return coll::run_gather(comm, form, fan, choice.take());
 }
 
@@ -44,6 +47,8 @@ MPI_Request scatter(const UncheckedData& sendbuf, const UncheckedData& recvbuf, 
   const coll::tuned::Choice choice(
       {coll::Collective::scatter, comm.size(), coll::packed_size(fan.block()) * comm.size()}, comm);
   if (comm.is_inter()) return coll::run_scatter(comm, form, fan);
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared) return coll::shared::scatter(ways.shared, fan, false);
   return coll::run_scatter(comm, form, fan, choice.take());
 }
 
@@ -56,6 +61,8 @@ MPI_Request gatherv(const UncheckedData& sendbuf, void* recvbuf, Integers recvco
     return coll::Blocks::checked(comm.peer_count(), recvbuf, recvcounts, displs, recvtype,
                                  {"recvbuf", "recvcounts", "displs", "recvtype"});
   });
+  const coll::Ways ways(comm, form);
+  if (ways.shared) return coll::shared::gather(ways.shared, fan);
   return coll::run_gather(comm, form, fan);
 }
 
@@ -66,6 +73,8 @@ MPI_Request scatterv(const void* sendbuf, Integers sendcounts, Integers displs, 
     return coll::Blocks::checked(comm.peer_count(), sendbuf, sendcounts, displs, sendtype,
                                  {"sendbuf", "sendcounts", "displs", "sendtype"});
   });
+  const coll::Ways ways(comm, form);
+  if (ways.shared) return coll::shared::scatter(ways.shared, fan, true);
   return coll::run_scatter(comm, form, fan);
 }
 

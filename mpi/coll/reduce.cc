@@ -1,4 +1,5 @@
 #include "mpi/api/coll.h"
+#include "mpi/coll/locality.h"
 #include "mpi/coll/run.h"
 #include "mpi/coll/within.h"
 
@@ -35,6 +36,11 @@ MPI_Request reduce(const void* sendbuf, const UncheckedData& recvbuf, Op& op, in
       coll::reduce_between(executor, remote, operands, root);
     });
   }
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared.can_reduce(operands.reduction, operands.input))
+    return coll::shared::reduce(ways.shared, operands, root);
+  if (ways.hosts != nullptr && can_reduce(*ways.hosts, operands.reduction))
+    return coll::hierarchy::reduce(*ways.hosts, comm, form, operands, root);
   return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const auto& method) {
     coll::tuned::reduce(executor, team, operands, root, method);
   });

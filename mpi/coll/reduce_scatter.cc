@@ -1,4 +1,5 @@
 #include "mpi/api/coll.h"
+#include "mpi/coll/locality.h"
 #include "mpi/coll/run.h"
 #include "mpi/coll/within.h"
 
@@ -31,6 +32,8 @@ MPI_Request reduce_scatter_block(const void* sendbuf, const Data& recvbuf, Op& o
       {coll::Collective::reduce_scatter_block, comm.size(), coll::packed_size(shares.input), op.is_commutative()},
       comm);
   if (comm.is_inter()) return coll::run_between(comm, form, shares);
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared.can_reduce(shares.reduction, shares.input)) return coll::shared::reduce_scatter(ways.shared, shares);
   return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const auto& method) {
     coll::tuned::reduce_scatter_block(executor, team, shares, method);
   });
@@ -49,6 +52,8 @@ MPI_Request reduce_scatter(const void* sendbuf, void* recvbuf, Integers recvcoun
   const coll::tuned::Choice choice(
       {coll::Collective::reduce_scatter, comm.size(), coll::packed_size(shares.input), op.is_commutative()}, comm);
   if (comm.is_inter()) return coll::run_between(comm, form, shares);
+  const coll::Ways ways(comm, form, choice.is_steered());
+  if (ways.shared.can_reduce(shares.reduction, shares.input)) return coll::shared::reduce_scatter(ways.shared, shares);
   return coll::run(comm, form, choice, [&](auto& executor, const coll::Team& team, const auto& method) {
     coll::tuned::reduce_scatter(executor, team, shares, method);
   });

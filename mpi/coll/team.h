@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <climits>
 
 #include "mpi/comm/comm.h"
@@ -45,6 +46,12 @@ class Team {
     team.size_ = comm_->size();
     team.tag_ |= local_bit;
     return team;
+  }
+
+  /// Some ranks of a whole intracommunicator's team, for the same call. This process is number `rank` of them.
+  Team part(std::span<const int> members, int rank) const { return {*comm_, members, rank, tag_}; }
+  Team part(std::span<const int> members) const {
+    return part(members, static_cast<int>(std::find(members.begin(), members.end(), rank_) - members.begin()));
   }
 
   Partner operator[](int rank) const {

@@ -13,6 +13,9 @@
 namespace halyard::mpi {
 
 class Topology;
+namespace coll {
+struct Locality;
+}
 
 /// One group of a communicator, and how to reach its members.
 class Side {
@@ -67,6 +70,8 @@ class Comm : public Object {
   std::uint32_t next_collective(Form form) { return collectives_[static_cast<std::size_t>(form)]++; }
 
   coll::tuned::CommTuning& tuning() { return tuning_; }
+  /// Null until the first blocking collective.
+  std::shared_ptr<const coll::Locality>& locality() { return locality_; }
 
   /// What callbacks are given for this communicator.
   int handle_value() { return static_cast<int>(index_in(Handles<Comm>::table)); }
@@ -94,6 +99,7 @@ class Comm : public Object {
   Side local_;
   std::array<std::uint32_t, 3> collectives_{};
   coll::tuned::CommTuning tuning_;
+  std::shared_ptr<const coll::Locality> locality_;
 
   std::string name_;
   Ref<Errhandler> errhandler_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mpi/datatype/datatype.h"
 #include "mpi/datatype/type_map.h"
 #include "mpi/op/op.h"
 

@@ -18,6 +18,8 @@ class Op : public Object {
 
   bool is_commutative() const { return is_commutative_; }
   Arithmetic arithmetic() const { return arithmetic_; }
+  /// Whether it is MPI_MINLOC or MPI_MAXLOC, whose operands alone are not a power of two long.
+  bool locates() const { return arithmetic_ == Arithmetic::minloc || arithmetic_ == Arithmetic::maxloc; }
   /// Of a predefined operation.
   const char* name() const { return name_; }
   /// Of an operation of the application's.
@@ -37,6 +39,14 @@ class Reduction {
   Reduction(Op& op, Datatype& type);
 
   bool is_commutative() const { return op_->is_commutative(); }
+  bool is_applications() const { return kernel_ == nullptr; }
+  bool locates() const { return op_->locates(); }
+  Datatype& type() const { return *type_; }
+  /// For operands that lie packed, whatever the datatype. Null for an operation of the application's.
+  Kernel packed_kernel() const { return packed_kernel_; }
+  /// In bytes: operands are powers of two up to 32, and pairs of 6, 12 and 20.
+  static constexpr std::size_t multiple_of_any_operand = 64 * 3 * 5;
+
   /// inout[i] = in[i] op inout[i], for `count` elements laid out as the datatype says.
   void apply(const void* in, void* inout, Count count) const { combine(in, inout, inout, count); }
   /// out[i] = left[i] op right[i]. `out` may be `right`, and otherwise overlaps neither.
@@ -49,6 +59,7 @@ class Reduction {
   Ref<Op> op_;
   Ref<Datatype> type_;
   Kernel kernel_ = nullptr;  ///< Null for an operation of the application's.
+  Kernel packed_kernel_ = nullptr;
 };
 
 /// Makes the predefined operations, once.

@@ -15,7 +15,7 @@ namespace {
   const std::string& name = type.labels().name;
   MpiError error(MPI_ERR_OP, "{} is not defined on {}", op.name(), name.empty() ? "this datatype" : name.c_str());
   if (!type.map().operand) throw std::move(error).note("it mixes basic types: define an operation with MPI_Op_create");
-  if (op.arithmetic() == Arithmetic::minloc || op.arithmetic() == Arithmetic::maxloc) {
+  if (op.locates()) {
     throw std::move(error).note("use a pair of a value and an index, such as MPI_DOUBLE_INT");
   }
   throw std::move(error);
@@ -44,13 +44,14 @@ void* advance(const void* address, Count bytes) {
 Reduction::Reduction(Op& op, Datatype& type) : op_(op), type_(type) {
   if (op.arithmetic() == Arithmetic::user) return;
   if (std::optional<Operand> operand = type.map().operand) {
+    kernel_ = packed_kernel_ = kernel_for(op.arithmetic(), *operand);
     // A predefined pair is combined where it lies, with its padding. Any other datatype is combined as a stream.
     if (operand->index == Operand::Index::packed_int && type.is_predefined()) {
       operand->index = Operand::Index::aligned_int;
+      kernel_ = kernel_for(op.arithmetic(), *operand);
     }
-    kernel_ = kernel_for(op.arithmetic(), *operand);
   } else if (type.size() == 0) {
-    kernel_ = do_nothing;
+    kernel_ = packed_kernel_ = do_nothing;
   }
   if (kernel_ == nullptr) throw_undefined(op, type);
 }
@@ -64,8 +65,7 @@ void Reduction::combine(const void* left, const void* right, void* out, Count co
 }
 
 void Reduction::combine_scattered(const void* left, const void* right, void* out, Count count) const {
-  // A multiple of every operand's size: the powers of two up to 32, and pairs of 6, 12 and 20 bytes.
-  constexpr std::size_t chunk = 256 * 3 * 5;
+  constexpr std::size_t chunk = 4 * multiple_of_any_operand;
   alignas(cache_line) std::byte lefts[chunk];
   alignas(cache_line) std::byte rights[chunk];
   const layout::Buffer result = type_->buffer(out, count);

@@ -106,6 +106,8 @@ void Patience::start(int ranks_on_host) {
   ranks_per_cpu = (ranks_on_host + cpus - 1) / cpus;
 }
 
+bool Patience::has_more_ranks_than_cpus() { return ranks_per_cpu > 1; }
+
 bool Patience::yield() {
   const std::int64_t now = now_ns();
   if (yielding_since_ == 0) yielding_since_ = now;

@@ -14,6 +14,8 @@ namespace halyard {
 class Patience {
  public:
   static void start(int ranks_on_host);
+  /// By this process's affinity, and so alike from run to run.
+  static bool has_more_ranks_than_cpus();
 
   /// Call after each fruitless poll. False once the caller should sleep. May let go of the library lock.
   bool pause() {

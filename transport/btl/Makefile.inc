@@ -5,6 +5,8 @@ transport_libtransport_la_SOURCES += \
   transport/btl/limits.cc transport/btl/limits.h \
   transport/btl/rail.h \
   transport/btl/self/self.cc transport/btl/self/self.h \
+  transport/btl/sm/area.cc transport/btl/sm/area.h \
+  transport/btl/sm/area_pool.cc transport/btl/sm/area_pool.h \
   transport/btl/sm/doorbell.cc transport/btl/sm/doorbell.h \
   transport/btl/sm/heap.cc transport/btl/sm/heap.h \
   transport/btl/sm/peer_memory.cc transport/btl/sm/peer_memory.h \

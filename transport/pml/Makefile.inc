@@ -15,6 +15,7 @@ transport_libtransport_la_SOURCES += \
   transport/pml/receiver.cc transport/pml/receiver.h \
   transport/pml/rendezvous.cc transport/pml/rendezvous.h \
   transport/pml/sender.cc transport/pml/sender.h \
+  transport/pml/shared_area.h \
   transport/pml/sketches.cc transport/pml/sketches.h \
   transport/pml/statistics.cc transport/pml/statistics.h \
   transport/pml/striper.cc transport/pml/striper.h \

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "runtime/error.h"
+#include "transport/btl/sm/area_pool.h"
 #include "transport/btl/sm/peer_memory.h"
 
 namespace halyard::btl::sm {
@@ -100,6 +101,7 @@ class SmBtl final : public Btl {
       segment_.emplace(doorbell_.receive_descriptor(secret_), members);
     }
     heap_.emplace(*segment_);
+    areas_.emplace(*segment_, local_rank());
     self_ = &segment_->member(local_rank());
     self_->sleep.doorbell = doorbell_.name();
     self_->identity = {getpid(), reinterpret_cast<std::uintptr_t>(&secret_), secret_};
@@ -125,12 +127,13 @@ class SmBtl final : public Btl {
       }
       next_turn();
     }
-    return false;
+    return Area::poll_watched();
   }
 
   void arm(Sleeper& sleeper) override {
     sleeper.watch(doorbell_.descriptor());
     self_->sleep.asleep = true;
+    Area::arm_watched();
   }
 
   void disarm() override {
@@ -204,6 +207,7 @@ class SmBtl final : public Btl {
   Doorbell::Secret secret_{};
   std::optional<Segment> segment_;
   std::optional<Heap> heap_;
+  std::optional<AreaPool> areas_;
   Member* self_ = nullptr;
   Offset newest_known_ = 0;
   std::vector<RingReader> rings_;

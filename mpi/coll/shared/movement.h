@@ -1,0 +1,211 @@
+#pragma once
+
+// Every collective that only moves data. A rank writes what it sends as one stream, chunk by chunk, and the others copy
+// out the part that is theirs. A reader goes by the sizes that the writer states, so sizes that disagree can neither
+// hang a call nor overrun a buffer.
+
+#include "mpi/coll/blocks.h"
+#include "mpi/coll/shared/call.h"
+
+namespace halyard::mpi::coll::shared {
+
+enum class Contents {
+  /// One block, for all readers. The label is its size.
+  common,
+  /// A block for each other member, from the next one on round the ring, so that all have something to read at any
+  /// time. The label is the size of one.
+  equal_blocks,
+  /// The same behind a table of where each but the last ends. The label is the size of the whole.
+  varying_blocks,
+};
+
+/// A rank's part in a movement.
+struct Part {
+  const Blocks* sent = nullptr;
+  const Blocks* received = nullptr;
+  /// The members whose streams it reads. It may be among them.
+  std::span<const int> sources = {};
+  bool posts = false;
+  bool copies_own = false;
+  /// See `SizeCheck::allow_short_messages`.
+  bool allows_short = false;
+};
+
+/// Blocks as buffers, which outlive the caller's arrays and handles.
+class Places {
+ public:
+  [[gnu::always_inline]] Places(const Blocks* blocks, int members, Scratch& scratch) {
+    if (blocks == nullptr) return;
+    if (blocks->is_regular()) {
+      first_ = (*blocks)[0].buffer();
+      stride_ = index_of((*blocks)[1].address) - index_of((*blocks)[0].address);
+      return;
+    }
+    each_ = reinterpret_cast<layout::Buffer*>(scratch.take(members * sizeof(layout::Buffer)));
+    for (int member = 0; member < members; ++member) std::construct_at(each_ + member, (*blocks)[member].buffer());
+  }
+
+  [[gnu::always_inline]] layout::Buffer operator[](int member) const {
+    if (each_ != nullptr) return each_[member];
+    layout::Buffer block = first_;
+    block.base = static_cast<std::byte*>(displaced(block.base, static_cast<Count>(member * stride_)));
+    return block;
+  }
+
+ private:
+  layout::Buffer first_;
+  std::uintptr_t stride_ = 0;
+  layout::Buffer* each_ = nullptr;
+};
+
+[[noreturn, gnu::cold]] void throw_too_long(std::size_t bytes);
+
+template <Contents contents>
+class Movement : public Call {
+ public:
+  [[gnu::always_inline]] Movement(Site& site, const Part& part)
+      : Call(site),
+        sent_(part.sent, site.size(), scratch_),
+        received_(part.received, site.size(), scratch_),
+        sources_(part.sources),
+        copies_own_(part.copies_own) {
+    if (part.allows_short) sizes_.allow_short_messages();
+    if (sources_.empty()) next_read_ = never;
+    if (!part.posts) next_post_ = never;
+    if (part.posts) measure();
+  }
+
+  [[gnu::always_inline]] bool advance() {
+    const bool is_over = post_and_read([this] { return try_post(); },
+                                       [this] { return has_read_heads_ ? try_read_chunk() : try_read_heads(); });
+    // At the first pause, when it holds nobody up.
+    if (std::exchange(copies_own_, false)) sizes_.copy(sent_[area_.rank()], received_[area_.rank()]);
+    return is_over;
+  }
+
+ private:
+  using TableEntry = std::uint64_t;
+
+  std::size_t others() const { return area_.size() - 1; }
+  std::size_t table_size() const {
+    return contents == Contents::varying_blocks ? (others() - 1) * sizeof(TableEntry) : 0;
+  }
+  std::size_t total_for(Area::Label label) const {
+    return contents == Contents::equal_blocks ? label * others() : label;
+  }
+  layout::Buffer outgoing(std::size_t index) const {
+    if (contents == Contents::common) return sent_[area_.rank()];
+    const int member = area_.rank() + 1 + static_cast<int>(index);
+    return sent_[member < area_.size() ? member : member - area_.size()];
+  }
+
+  void measure() {
+    label_ = table_size();
+    for (std::size_t index = 0; index < (contents == Contents::varying_blocks ? others() : 1); ++index) {
+      label_ += outgoing(index).size;
+    }
+    unposted_ = total_for(label_);
+    if (unposted_ >> chunk_bits_for(SIZE_MAX) >= Area::step_limit) [[unlikely]]
+      throw_too_long(unposted_);
+  }
+
+  [[gnu::always_inline]] bool try_post() {
+    const std::size_t size = std::min(unposted_, std::size_t{1} << chunk_bits_for(total_for(label_)));
+    std::byte* to = area_.try_reserve(next_post_, size);
+    if (to == nullptr) return false;
+    std::byte* const end = to + size;
+    if (contents == Contents::varying_blocks && next_post_ == 0) to = write_table(to);
+    while (to != end) {
+      const layout::Buffer block = outgoing(block_);
+      const std::size_t part = std::min<std::size_t>(block.size - within_block_, end - to);
+      area_.write(to, block, within_block_, part);
+      to += part;
+      within_block_ += part;
+      if (within_block_ == block.size) ++block_, within_block_ = 0;
+    }
+    area_.publish(next_post_, label_);
+    unposted_ -= size;
+    next_post_ = unposted_ != 0 ? next_post_ + 1 : never;
+    return true;
+  }
+
+  std::byte* write_table(std::byte* to) const {
+    TableEntry end = table_size();
+    for (std::size_t index = 0; index + 1 < others(); ++index, to += sizeof end) store(to, end += outgoing(index).size);
+    return to;
+  }
+
+  /// Where this rank's block lies in the stream that begins with `head`.
+  [[gnu::always_inline]] std::pair<std::size_t, std::size_t> locate(int member, const Area::Post& head) const {
+    if (contents == Contents::common) return {0, head.label};
+    const std::size_t index = area_.rank() - member - 1 + (member < area_.rank() ? 0 : area_.size());
+    if (contents == Contents::equal_blocks) return {index * head.label, (index + 1) * head.label};
+    const auto end_of = [&](std::size_t block) { return load<TableEntry>(head.data + block * sizeof(TableEntry)); };
+    return {index == 0 ? table_size() : end_of(index - 1), index + 1 == others() ? head.label : end_of(index)};
+  }
+
+  [[gnu::always_inline]] bool try_read_heads() {
+    const auto read_head = [&](int member, const Area::Post& head) __attribute__((always_inline)) {
+      const layout::Buffer target = received_[member];
+      const auto [begin, end] = locate(member, head);
+      if (end - begin != target.size) note_size(member, end - begin, target.size);
+      Remainder rest{member, chunk_bits_for(total_for(head.label)), begin, begin, std::min(end, begin + target.size)};
+      if (step_of(rest) == 0) read(rest, head, target);
+      if (rest.position != rest.end) site_.remainders.push_back(rest);
+    };
+    if (!have_posted(sources_, 0, read_head)) return false;
+    has_read_heads_ = true;
+    choose_next_chunk();
+    return true;
+  }
+
+  bool try_read_chunk() {
+    Remainder& rest = site_.remainders[earliest_];
+    const Area::Post post = area_.find(rest.member, next_read_);
+    if (post.data == nullptr) return false;
+    read(rest, post, received_[rest.member]);
+    if (rest.position == rest.end) {
+      rest = site_.remainders.back();
+      site_.remainders.pop_back();
+    }
+    choose_next_chunk();
+    return true;
+  }
+
+  static Step step_of(const Remainder& rest) { return static_cast<Step>(rest.position >> rest.chunk_bits); }
+
+  void choose_next_chunk() {
+    const std::vector<Remainder>& all = site_.remainders;
+    if (all.empty()) return read_next(never);
+    const auto is_earlier = [](const Remainder& a, const Remainder& b) { return step_of(a) < step_of(b); };
+    earliest_ = std::min_element(all.begin(), all.end(), is_earlier) - all.begin();
+    read_next(step_of(all[earliest_]));
+  }
+
+  [[gnu::always_inline]] void read(Remainder& rest, const Area::Post& post, const layout::Buffer& target) {
+    const std::size_t chunk = std::size_t{1} << rest.chunk_bits;
+    const std::size_t within = rest.position % chunk;
+    const Bytes bytes(post.data + within, std::min(rest.end - rest.position, chunk - within));
+    const std::size_t offset = rest.position - rest.begin;
+    if (bytes.size() <= cache_line && target.is_contiguous()) {
+      copy_few(target.base + offset, bytes.data(), bytes.size());
+    } else if (!bytes.empty()) {
+      area_.read(rest.member, post, bytes.size(), [&] { layout::unpack(bytes, target, offset); });
+    }
+    rest.position += bytes.size();
+  }
+
+  Places sent_;
+  Places received_;
+  std::span<const int> sources_;
+  bool copies_own_;
+  bool has_read_heads_ = false;
+  std::size_t earliest_ = 0;  ///< Of the site's remainders.
+
+  Area::Label label_ = 0;
+  std::size_t unposted_ = 0;
+  std::size_t block_ = 0;
+  std::size_t within_block_ = 0;
+};
+
+}  // namespace halyard::mpi::coll::shared
