@@ -20,6 +20,7 @@ mpi_libcore_la_SOURCES += \
   mpi/coll/schedule.cc mpi/coll/schedule.h \
   mpi/coll/scratch.cc mpi/coll/scratch.h \
   mpi/coll/team.h \
+  mpi/coll/underway.cc mpi/coll/underway.h \
   mpi/coll/within.h
 
 include mpi/coll/hierarchy/Makefile.inc

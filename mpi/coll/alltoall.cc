@@ -23,7 +23,9 @@ bool is_in_place(const void* sendbuf, const Comm& comm) { return sendbuf == MPI_
 /// Between groups, only the linear algorithm serves.
 MPI_Request run_alltoall(Comm& comm, Form form, const Exchange& exchange,
                          const tuned::Method& method = {tuned::Alltoall::linear}) {
-  return run(comm, form, [&](auto& executor, const Team& team) { tuned::alltoall(executor, team, exchange, method); });
+  return run(
+      comm, form, [&](auto& executor, const Team& team) { tuned::alltoall(executor, team, exchange, method); },
+      method.algorithm);
 }
 
 Exchange varying_exchange(const std::optional<Blocks>& sent, const Blocks& received, const Comm& comm) {

@@ -17,12 +17,16 @@ namespace {
 }
 
 MPI_Request run_gather(Comm& comm, Form form, const Fan& fan, const tuned::Method& method = {tuned::Gather::linear}) {
-  return run(comm, form, [&](auto& executor, const Team& team) { tuned::gather(executor, team, fan, method); });
+  return run(
+      comm, form, [&](auto& executor, const Team& team) { tuned::gather(executor, team, fan, method); },
+      method.algorithm);
 }
 
 MPI_Request run_scatter(Comm& comm, Form form, const Fan& fan,
                         const tuned::Method& method = {tuned::Scatter::linear_nb}) {
-  return run(comm, form, [&](auto& executor, const Team& team) { tuned::scatter(executor, team, fan, method); });
+  return run(
+      comm, form, [&](auto& executor, const Team& team) { tuned::scatter(executor, team, fan, method); },
+      method.algorithm);
 }
 
 }  // namespace

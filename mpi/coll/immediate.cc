@@ -30,6 +30,16 @@ void Immediate::receive(const Partner& from, const Stream& data) {
   wait();
 }
 
+Underway::Awaited Immediate::awaited() {
+  if (!receives_.empty()) return {.receive = is_unmatched(receives_.top()) ? &receives_.top() : nullptr};
+  return {.send = sends_.empty() || sends_.top().done ? nullptr : &sends_.top()};
+}
+
+void Immediate::cancel_transfers() {
+  for (pml::Receive& receive : receives_.all()) pml::cancel(receive);
+  for (pml::Send& send : sends_.all()) pml::cancel(send);
+}
+
 void Immediate::drain() {
   for (; !receives_.empty(); receives_.pop()) {
     pml::wait(receives_.top());

@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "mpi/coll/executor.h"
+#include "mpi/coll/underway.h"
 #include "mpi/datatype/reprieve.h"
 
 namespace halyard::mpi::coll {
 
 /// The executor of blocking collectives. It lives on the stack, and pays only for the transfers that it uses.
-class Immediate : Pinned {
+class Immediate final : public Underway {
  public:
   explicit Immediate(Comm& comm) : comm_(comm) {}
   /// Transfers are left only if a step threw. The transports still point to them, so they have to finish.
@@ -32,6 +32,7 @@ class Immediate : Pinned {
   std::byte* scratch(std::size_t bytes) { return scratch_.take(bytes); }
 
   void finish() {
+    is_finishing_ = true;
     wait();
     sizes_.throw_if_failed();
   }
@@ -55,6 +56,7 @@ class Immediate : Pinned {
       ++used_;
     }
     Transfer& top() { return transfers_[used_ - 1]; }
+    std::span<Transfer> all() { return {transfers_, static_cast<std::size_t>(used_)}; }
     void pop() { std::destroy_at(&transfers_[--used_]); }
 
    private:
@@ -67,10 +69,13 @@ class Immediate : Pinned {
   bool is_busy() const { return !sends_.empty() || !receives_.empty(); }
   void start_send(const pml::Address& to, const layout::Buffer& buffer);
   void drain();
+  Awaited awaited() override;
+  bool has_started_all() const override { return is_finishing_; }
+  void cancel_transfers() override;
 
   Comm& comm_;
   Reprieve reprieve_;
-  SizeCheck sizes_;
+  bool is_finishing_ = false;
   Scratch scratch_;
   Slots<Incoming> receives_;
   Slots<pml::Send> sends_;

@@ -41,13 +41,17 @@ struct Stream {
   Datatype* type;
 };
 
-/// Room for so many bytes of the datatype's elements, packed.
-template <class Executor>
-Stream scratch_packed(Executor& executor, Datatype& type, Count bytes) {
+/// So many bytes of the datatype's elements, packed.
+inline Stream packed_at(std::byte* address, Datatype& type, Count bytes) {
   Stream packed = Data{nullptr, 0, &type};
-  packed.buffer.base = executor.scratch(static_cast<std::size_t>(bytes));
+  packed.buffer.base = address;
   packed.buffer.kind = layout::Buffer::Kind::contiguous;
   return packed.part(0, bytes);
+}
+
+template <class Executor>
+Stream scratch_packed(Executor& executor, Datatype& type, Count bytes) {
+  return packed_at(executor.scratch(static_cast<std::size_t>(bytes)), type, bytes);
 }
 
 /// Throws, unless the two only seem to be one buffer or the user allows that.

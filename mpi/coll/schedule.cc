@@ -8,6 +8,8 @@ struct Schedule::Step : halyard::Pinned {
   virtual void begin(Schedule& schedule) = 0;
   /// Whether the step has finished. If not, the schedule will run when it has.
   virtual bool settle(Schedule& /*schedule*/) { return true; }
+  /// Of a step that has begun.
+  virtual Awaited awaited() { return {}; }
 
   Step* next = nullptr;
   bool waits = false;  ///< For all earlier steps.
@@ -31,6 +33,7 @@ struct Schedule::SendStep final : Step {
     if (!send_.done) pml::start_send(send_, to_, buffer_);
   }
   bool settle(Schedule& schedule) override { return is_done_else_wake(send_, schedule); }
+  Awaited awaited() override { return {.send = send_.done ? nullptr : &send_}; }
 
  private:
   pml::Address to_;
@@ -50,6 +53,7 @@ struct Schedule::ReceiveStep final : Step {
     schedule.sizes_.note(receive_.outcome, buffer_.size);
     return true;
   }
+  Awaited awaited() override { return {.receive = is_unmatched(receive_) ? &receive_ : nullptr}; }
 
  private:
   pml::Pattern from_;
@@ -132,6 +136,16 @@ bool Schedule::settle() {
     if (!unsettled_->settle(*this)) return false;
   }
   return true;
+}
+
+Underway::Awaited Schedule::awaited() { return unsettled_ == next_ ? Awaited{} : unsettled_->awaited(); }
+
+void Schedule::cancel_transfers() {
+  for (Step* step = unsettled_; step != next_; step = step->next) {
+    const auto [receive, send] = step->awaited();
+    if (receive != nullptr) pml::cancel(*receive);
+    if (send != nullptr) pml::cancel(*send);
+  }
 }
 
 void Schedule::run() {

@@ -3,14 +3,14 @@
 #include <exception>
 #include <functional>
 
-#include "mpi/coll/executor.h"
+#include "mpi/coll/underway.h"
 #include "mpi/p2p/request.h"
 
 namespace halyard::mpi::coll {
 
 /// The executor of nonblocking and persistent collectives, and their request. It records the steps, in its scratch
 /// space, and goes through them on each start, as far as it can without waiting; finished transfers move it on.
-class Schedule final : public Request, pml::Task {
+class Schedule final : public Request, public Underway, pml::Task {
  public:
   Schedule(Comm& comm, Form form);
   ~Schedule() override;
@@ -43,10 +43,12 @@ class Schedule final : public Request, pml::Task {
   void add_local(Action action);
   void run() override;
   bool settle();
+  Awaited awaited() override;
+  bool has_started_all() const override { return next_ == nullptr && !is_persistent(); }
+  void cancel_transfers() override;
 
   pml::Operation completion_;
   Scratch scratch_;
-  SizeCheck sizes_;
   std::exception_ptr failure_;
 
   Step* first_ = nullptr;

@@ -36,6 +36,7 @@ class Team {
   /// This process's rank; in its own group, if the team is remote.
   int rank() const { return rank_; }
   int size() const { return size_; }
+  int tag() const { return tag_; }
   bool is_remote() const { return comm_->is_inter() && side_ == &comm_->peers(); }
   bool is_self(int rank) const { return rank == rank_ && !is_remote(); }
 
@@ -68,14 +69,27 @@ class Team {
   Partner ahead(Count distance) const { return (*this)[after(rank_, distance)]; }
   Partner behind(Count distance) const { return (*this)[before(rank_, distance)]; }
 
+  // These three take the tags of whole communicators' teams, as their messages carry them.
+  static bool is_same_call(int tag, int other) { return (tag | local_bit) == (other | local_bit); }
+  static bool has_begun(const Comm& comm, int tag) {
+    const auto bits = static_cast<std::uint32_t>(tag - INT_MIN);
+    const std::uint32_t calls_since = comm.collectives_begun(static_cast<Form>(bits >> 1 & 3)) - 1 - (bits >> 3);
+    return calls_since % call_numbers < call_numbers / 2;
+  }
+  static pml::Address address_of_sender(const Comm& comm, pml::Pattern from) {
+    const Side& side = (from.tag & local_bit) != 0 ? comm.local() : comm.peers();
+    return side.address(from.source, comm.rank(), from.tag, pml::Lane::collective);
+  }
+
  private:
+  static constexpr std::uint32_t call_numbers = 1U << 27;
   /// Both groups of an intercommunicator have a rank 0, so the tag tells their messages apart.
   static constexpr int local_bit = 1;
 
   /// Far below the application's tags and the wildcards. Each form counts by itself, so that no number of blocking
   /// calls brings the count round to the tag of a request that is still in use.
   static int next_tag(Comm& comm, Form form) {
-    const std::uint32_t call = comm.next_collective(form) % (1U << 27);
+    const std::uint32_t call = comm.next_collective(form) % call_numbers;
     return INT_MIN + static_cast<int>(call << 3 | static_cast<std::uint32_t>(form) << 1);
   }
 

@@ -18,6 +18,8 @@ constexpr std::string_view assertions[] = {"mpi_assert_no_any_tag", "mpi_assert_
                                            "mpi_assert_exact_length", "mpi_assert_allow_overtaking",
                                            "mpi_assert_strict_persistent_collective_ordering"};
 
+constinit IntrusiveList<Comm> all_comms;
+
 void make_predefined(MPI_Comm constant, const char* name, const Ref<Group>& group) {
   auto* comm = new Comm(resolve<Errhandler>(MPI_ERRORS_ARE_FATAL, "errhandler"));
   comm->retain();
@@ -33,7 +35,18 @@ Side::Side(Group& group, RankMap contexts)
 
 Group& Side::group() const { return *group_; }
 
-Comm::Comm(Errhandler& errhandler) : errhandler_(errhandler) { connect(Side(*make_group({}), {})); }
+Comm::Comm(Errhandler& errhandler) : errhandler_(errhandler) {
+  connect(Side(*make_group({}), {}));
+  all_comms.push_back(*this);
+}
+
+Comm::~Comm() { all_comms.remove(*this); }
+
+Comm* Comm::find(pml::ContextId context_id) {
+  Comm* comm = all_comms.front();
+  while (comm != nullptr && comm->context_id() != context_id) comm = all_comms.after(*comm);
+  return comm;
+}
 
 void Comm::connect(const Side& members) {
   rank_ = members.group().rank();

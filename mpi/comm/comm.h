@@ -40,10 +40,14 @@ class Side {
 };
 
 /// It is made in two steps, because its members have to tell each other their `context_id` in between.
-class Comm : public Object {
+class Comm : public Object, public Link<Comm> {
  public:
   /// It has no members until `connect`.
   explicit Comm(Errhandler& errhandler);
+  ~Comm() override;
+
+  /// Null if it is gone. It takes a search.
+  static Comm* find(pml::ContextId context_id);
 
   pml::ContextId context_id() const { return context_.id(); }
   /// Makes it an intracommunicator.
@@ -68,6 +72,7 @@ class Comm : public Object {
 
   /// Counts the collectives of one form, which all ranks call in the same order.
   std::uint32_t next_collective(Form form) { return collectives_[static_cast<std::size_t>(form)]++; }
+  std::uint32_t collectives_begun(Form form) const { return collectives_[static_cast<std::size_t>(form)]; }
 
   coll::tuned::CommTuning& tuning() { return tuning_; }
   /// Null until the first blocking collective.

@@ -11,6 +11,7 @@
 #include "mpi/api/mpi_error.h"
 #include "mpi/api/p2p.h"
 #include "mpi/coll/tuned/choice.h"
+#include "mpi/coll/underway.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/env/state.h"
@@ -60,6 +61,7 @@ int init_thread(int* /*argc*/, char*** /*argv*/, int required) {
   coll::tuned::start(*modex);
   pml::start(*modex);
   start_communicators(modex->job());
+  coll::start_inquiries();
 
   thread_level = required;
   main_thread = pthread_self();
@@ -73,6 +75,7 @@ void init(int* argc, char*** argv) { init_thread(argc, argv, MPI_THREAD_SINGLE);
 void finalize() {
   delete_predefined_attributes();
   buffer_flush();
+  coll::stop_asking();
   // Requests that the application has freed may still be under way. After the first round every message has been sent,
   // and after the second every matched one has been received, so that nobody needs this rank any more.
   for (int round = 0; round < 2; ++round) {
@@ -80,6 +83,7 @@ void finalize() {
     barrier(resolve<Comm>(MPI_COMM_WORLD, "MPI_COMM_WORLD"), Form::blocking);
   }
   tool::before_finalize();
+  coll::stop_inquiries();
   stop_communicators();
   pml::stop();
   phase = Phase::finalized;

@@ -118,7 +118,10 @@ bool Engine::push_backlogs() {
   });
 }
 
-bool Engine::poll() { return poll(false); }
+bool Engine::poll() {
+  if (while_asleep != nullptr) while_asleep();
+  return poll(false);
+}
 
 void Engine::run_tasks() { guarded(Task::run_queued); }
 

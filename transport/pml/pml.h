@@ -108,6 +108,9 @@ inline void wait(const Operation& operation) {
 /// Makes what progress can be made without waiting, unless `ready()` holds first. Returns `ready()`.
 bool test(FunctionRef<bool()> ready);
 
+/// If set, it is called at least once a second while a wait sleeps. It may schedule tasks, but start no operation.
+inline void (*while_asleep)() = nullptr;
+
 /// Takes in what has arrived, without waiting.
 void take_arrivals();
 

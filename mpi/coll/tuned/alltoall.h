@@ -21,12 +21,11 @@ template <class Executor>
 [[gnu::noinline]] void alltoall_swap(Executor& executor, const Team& team, const Blocks& blocks) {
   Count largest = 0;
   for (int rank = 0; rank < team.size(); ++rank) largest = std::max(largest, packed_size(blocks[rank]));
-  // Only a receiver needs to know what the bytes are.
-  const Stream spare = scratch_packed(executor, *no_data().type, largest);
+  std::byte* const spare = executor.scratch(static_cast<std::size_t>(largest));
   for (int round = 0; round < team.size(); ++round) {
     const int other = team.before(round, team.rank());
     const Data block = blocks[other];
-    const Stream outgoing = spare.part(0, packed_size(block));
+    const Stream outgoing = packed_at(spare, *block.type, packed_size(block));
     if (other == team.rank() || (outgoing.size() == 0 && skips_empty(team, blocks))) continue;
     executor.copy(block, outgoing);
     executor.exchange(team[other], outgoing, team[other], block);

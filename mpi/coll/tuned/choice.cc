@@ -6,6 +6,7 @@
 #include "mpi/coll/tuned/forcing.h"
 #include "mpi/coll/tuned/rules.h"
 #include "mpi/comm/comm.h"
+#include "mpi/env/state.h"
 #include "mpi/group/group.h"
 #include "mpi/info/info.h"
 
@@ -99,7 +100,14 @@ Steering* steering = nullptr;
 
 void start(Modex& modex) { steering = new Steering(modex); }
 
-bool has_like_hosts(const Comm& /*comm*/) { return true; }
+bool has_like_hosts(const Comm& comm) {
+  if (!current_job()->is_mixed) return true;
+  const RankMap& peers = comm.local().group().peers();
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    if (pml::representation_of(peers[rank]) != native_representation) return false;
+  }
+  return true;
+}
 
 Method steer(Call call, Comm& comm) {
   if (comm.is_inter()) return {};
