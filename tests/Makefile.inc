@@ -3,6 +3,7 @@ EXTRA_DIST += tests/conftest.py tests/unit/test_unit.py
 # Every check program named tests/unit/*_tests is run by tests/unit/test_unit.py.
 UNIT_LDADD = -lgtest_main $(GTEST_LIBS)
 
+include tests/unit/coll/Makefile.inc
 include tests/unit/launcher/Makefile.inc
 include tests/unit/layout/Makefile.inc
 include tests/unit/modex/Makefile.inc

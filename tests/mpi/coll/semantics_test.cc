@@ -142,5 +142,31 @@ TEST(Semantics, BadArgumentsAreQuoted) {
                [&] { return MPI_Scatterv(&in, &zero, nullptr, MPI_INT, &out, 0, MPI_INT, 0, self); });
 }
 
+TEST(Semantics, OneBufferForSendingAndReceivingIsRefused) {
+  std::array<int, 2> both{};
+  const int two = 2;
+  const int zero = 0;
+  MPI_Comm self = MPI_COMM_SELF;
+  MPI_Datatype type = MPI_INT;
+  const std::function<int()> calls[] = {
+      [&] { return MPI_Reduce(&both, &both, 2, type, MPI_SUM, 0, self); },
+      [&] { return MPI_Allreduce(&both, &both, 2, type, MPI_SUM, self); },
+      [&] { return MPI_Reduce_scatter(&both, &both, &two, type, MPI_SUM, self); },
+      [&] { return MPI_Reduce_scatter_block(&both, &both, 2, type, MPI_SUM, self); },
+      [&] { return MPI_Scan(&both, &both, 2, type, MPI_SUM, self); },
+      [&] { return MPI_Exscan(&both, &both, 2, type, MPI_SUM, self); },
+      [&] { return MPI_Gather(&both, 2, type, &both, 2, type, 0, self); },
+      [&] { return MPI_Gatherv(&both, 2, type, &both, &two, &zero, type, 0, self); },
+      [&] { return MPI_Scatter(&both, 2, type, &both, 2, type, 0, self); },
+      [&] { return MPI_Scatterv(&both, &two, &zero, type, &both, 2, type, 0, self); },
+      [&] { return MPI_Allgather(&both, 2, type, &both, 2, type, self); },
+      [&] { return MPI_Allgatherv(&both, 2, type, &both, &two, &zero, type, self); },
+      [&] { return MPI_Alltoallv(&both, &two, &zero, type, &both, &two, &zero, type, self); },
+      [&] { return MPI_Alltoallw(&both, &two, &zero, &type, &both, &two, &zero, &type, self); },
+  };
+  for (const auto& call : calls) expect_error(MPI_ERR_BUFFER, "in both sendbuf and recvbuf", call);
+  EXPECT_EQ(MPI_Allreduce(&both, &both, 0, type, MPI_SUM, self), MPI_SUCCESS);
+}
+
 }  // namespace
 }  // namespace halyard::test
