@@ -10,7 +10,10 @@ namespace {
 [[gnu::always_inline]] inline Shares checked_shares(const void* sendbuf, const Data& output, const Count* starts,
                                                     Op& op, const Comm& comm) {
   const Count total = starts != nullptr ? starts[comm.size()] : output.count * comm.size();
-  const Data input = checked_input(sendbuf, {output.address, total, output.type}, !comm.is_inter());
+  // A rank with no share may pass anything as recvbuf, even its sendbuf.
+  void* const recvbuf =
+      output.count == 0 && sendbuf == output.address && sendbuf != MPI_IN_PLACE ? nullptr : output.address;
+  const Data input = checked_input(sendbuf, {recvbuf, total, output.type}, !comm.is_inter());
   return {Reduction(op, *output.type), input, output, starts};
 }
 
