@@ -32,6 +32,7 @@ class Disagreement : public testing::Test {
 };
 
 TEST_F(Disagreement, AboutAnEmptyBlockIsReported) {
+  const Forced forced("alltoallv", 1);
   const int rank = rank_in();
   const std::pair nothing{0, 0};
   for (const Form form : {Form::blocking, Form::nonblocking}) {
