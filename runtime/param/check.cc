@@ -23,6 +23,9 @@ constexpr std::string_view open_mpi_parts =
 constexpr std::string_view open_mpi_name_starts =
     "btl_base_ btl_self_free_list btl_sm_backing_directory btl_sm_fbox_ btl_sm_flags btl_sm_free_list "
     "btl_sm_max_inline "
+    "btl_tcp_bandwidth btl_tcp_endpoint_cache btl_tcp_exclusivity btl_tcp_flags btl_tcp_free_list btl_tcp_latency "
+    "btl_tcp_links btl_tcp_min_rdma_ btl_tcp_progress_thread btl_tcp_rcvbuf btl_tcp_rdma_ btl_tcp_sndbuf btl_tcp_use_ "
+    "btl_tcp_warn_ "
     "btl_sm_segment_size btl_sm_use_knem hwloc_base_bind_to_ hwloc_base_mem_ hwloc_base_topo_file hwloc_base_verbose "
     "coll_base_verbose coll_tuned_alltoall_intermediate_msg coll_tuned_alltoall_large_msg coll_tuned_alltoall_m "
     "coll_tuned_alltoall_small_msg coll_tuned_init_ coll_tuned_priority coll_tuned_verbose "
