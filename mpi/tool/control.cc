@@ -7,6 +7,7 @@
 #include "mpi/env/state.h"
 #include "mpi/tool/delivery.h"
 #include "runtime/param/settings.h"
+#include "runtime/param/value.h"
 
 namespace halyard::mpi {
 namespace tool {
@@ -16,6 +17,22 @@ using Type = Parameter::Type;
 
 /// The room for a string, as in Open MPI, unless its value needs more.
 constexpr std::size_t string_room = 2048;
+
+/// Empty unless the parameter's values have names.
+Ref<Enumeration> enumeration_of(const Parameter& parameter) {
+  const Parameter::Description& description = parameter.description();
+  std::vector<Enumeration::Item> items;
+  if (description.type == Parameter::Type::boolean) items = {{"false", 0}, {"true", 1}};
+  for (const auto& [name, number] : description.choices) {
+    const auto value = static_cast<int>(number);
+    if (std::ranges::count(items, value, &Enumeration::Item::value) == 0) items.push_back({name, value});
+  }
+  if (items.empty()) return {};
+  auto enumeration = make_ref<Enumeration>();
+  enumeration->name = parameter.name();
+  enumeration->items = std::move(items);
+  return enumeration;
+}
 
 std::vector<Control> list_controls() {
   std::vector<Control> list;
@@ -54,6 +71,15 @@ std::string text_in(const void* buffer, const ControlHandle& handle) {
 bool can_still_act(const Parameter& parameter) {
   if (steers_sources(parameter) || phase == Phase::finalized) return false;
   return phase == Phase::not_started || parameter.description().scope != Scope::startup;
+}
+
+/// While their switch is off, the tuned collectives' parameters would do nothing, so they can only be cleared.
+bool is_switched_off(const Parameter& parameter, std::string_view text) {
+  const Parameter* const main_switch = find_parameter("coll_tuned_use_dynamic_rules");
+  if (!parameter.name().starts_with("coll_tuned_") || &parameter == main_switch) return false;
+  const Parameter::Description& it = parameter.description();
+  return main_switch->value().number == 0 &&
+         value_text(it, parse_value(it, text, {})) != value_text(it, it.default_value);
 }
 
 }  // namespace
@@ -112,6 +138,7 @@ void t_cvar_write(ControlHandle& handle, const void* buf) {
   const Parameter& parameter = *handle.parameter;
   if (!tool::can_still_act(parameter)) throw MpiError(MPI_T_ERR_CVAR_SET_NEVER, "{} is fixed now", parameter.name());
   const std::string text = tool::text_in(not_null(buf, "buf"), handle);
+  if (tool::is_switched_off(parameter, text)) throw MpiError(MPI_T_ERR_CVAR_SET_NOT_NOW, "dynamic rules are off");
   parameter.description().scope == Scope::startup ? set_before_use(parameter, text) : parameter.write(text);
   tool::raise(tool::EventKind::parameter_written, {handle.index});
   tool::deliver(MPI_T_CB_REQUIRE_NONE);

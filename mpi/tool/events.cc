@@ -19,7 +19,7 @@ EventType event_type(const char* name, const char* help, bool is_per_comm,
   for (const std::string_view element : elements) {
     enumeration->items.push_back({element, static_cast<int>(enumeration->items.size())});
   }
-  return {{name, help, 4, enumeration, is_per_comm}};
+  return {{name, help, tuner_level, enumeration, is_per_comm}};
 }
 
 int element_count(const EventType& type) { return static_cast<int>(type.enumeration->items.size()); }

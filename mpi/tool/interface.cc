@@ -58,7 +58,8 @@ int tool_error_code(const std::exception& failure) {
 
 void tool::before_finalize() {
   deliver(MPI_T_CB_REQUIRE_MPI_RESTRICTED);
-  freeze_counters();
+  // Handles count from their own start, so only those that exist now could see the transports' counts vanish.
+  if (initialisations != 0) freeze_counters();
   EventRegistration::for_each(unbind);
   PerformanceHandle::for_each([](PerformanceHandle& handle) { handle.comm = {}; });
 }

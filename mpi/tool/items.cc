@@ -3,25 +3,9 @@
 #include "mpi/api/arguments.h"
 #include "mpi/api/tool.h"
 #include "mpi/env/state.h"
-#include "runtime/param/param.h"
 
 namespace halyard::mpi {
 namespace tool {
-
-Ref<Enumeration> enumeration_of(const Parameter& parameter) {
-  const Parameter::Description& description = parameter.description();
-  std::vector<Enumeration::Item> items;
-  if (description.type == Parameter::Type::boolean) items = {{"false", 0}, {"true", 1}};
-  for (const auto& [name, number] : description.choices) {
-    const auto value = static_cast<int>(number);
-    if (std::ranges::count(items, value, &Enumeration::Item::value) == 0) items.push_back({name, value});
-  }
-  if (items.empty()) return {};
-  auto enumeration = make_ref<Enumeration>();
-  enumeration->name = parameter.name();
-  enumeration->items = std::move(items);
-  return enumeration;
-}
 
 Ref<Comm> bound_comm(const Item& item, const void* object) {
   if (!item.is_per_comm) return {};

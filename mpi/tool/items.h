@@ -11,6 +11,9 @@
 
 namespace halyard::mpi::tool {
 
+/// Of performance variables and events.
+inline constexpr int tuner_level = 4;
+
 /// What variables, event types and categories have in common.
 struct Item {
   std::string name;
@@ -45,9 +48,6 @@ const std::vector<EventType>& event_types();
 
 /// Makes the counters keep the values that they have now.
 void freeze_counters();
-
-/// Empty unless the parameter's values have names.
-Ref<Enumeration> enumeration_of(const Parameter& parameter);
 
 /// The communicator that a tool names in allocating a handle; empty if the item is bound to no object.
 Ref<Comm> bound_comm(const Item& item, const void* object);

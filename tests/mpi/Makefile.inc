@@ -11,3 +11,5 @@ include tests/mpi/comm/Makefile.inc
 include tests/mpi/datatype/Makefile.inc
 include tests/mpi/network/Makefile.inc
 include tests/mpi/p2p/Makefile.inc
+include tests/mpi/tool/Makefile.inc
+include tests/mpi/topo/Makefile.inc

@@ -16,16 +16,20 @@ const Param<Selection> selection{{
 
 }  // namespace
 
-std::vector<Component> selected_components(const JobInfo& job) {
+std::vector<Component> all_components() {
   using enum Component::Reach;
-  const std::vector<Component> all = {
+  return {
       {"self", self, self::limit_params, self::open},
       {"sm", host, sm::limit_params, sm::open},
       {"tcp", network, tcp::limit_params, tcp::open},
   };
+}
+
+std::vector<Component> selected_components(const JobInfo& job) {
+  using enum Component::Reach;
   std::vector<Component> selected;
   int reached = 0;
-  for (const Component& component : all) {
+  for (const Component& component : all_components()) {
     if (!selection.get().allows(component.name) || (component.reach == network && reached == job.size)) continue;
     selected.push_back(component);
     if (component.reach != network) reached = component.reach == self ? 1 : static_cast<int>(job.local_ranks.size());

@@ -19,6 +19,9 @@ struct Component {
   std::unique_ptr<Btl> (*open)(Modex& modex);
 };
 
+/// Those that are linked in, best first.
+std::vector<Component> all_components();
+
 /// Those that the `btl` parameter allows, best first. Networks are left out if the others reach the whole job.
 std::vector<Component> selected_components(const JobInfo& job);
 

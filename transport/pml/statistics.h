@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace halyard::pml {
 
@@ -14,6 +15,9 @@ struct Sent {
     bytes += more.bytes;
   }
 };
+
+/// Of every BTL that is linked in, whether in use or not.
+std::vector<std::string_view> transport_names();
 
 /// What this process has sent by the BTL of that name since `start`. Nothing before that, or after `stop`.
 Sent sent_by(std::string_view transport);

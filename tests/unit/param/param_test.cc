@@ -181,5 +181,16 @@ TEST_F(Parameters, WatchersSeeWritesWhileTheyLive) {
   EXPECT_TRUE(fails_with([] { count.write("1"); }, {"cannot change"}));
 }
 
+TEST_F(Parameters, AWriteThatAWatcherRefusesIsUndoneForAll) {
+  std::size_t in_force = 0;
+  const Watch follower = limit.on_change([&] { in_force = limit.get(); });
+  const Watch refuser = limit.on_change([] {
+    if (limit.get() == 100) throw Error("not that one");
+  });
+  EXPECT_TRUE(fails_with([] { limit.write("100"); }, {"not that one"}));
+  EXPECT_EQ(in_force, 4096);
+  EXPECT_FALSE(limit.is_set());
+}
+
 }  // namespace
 }  // namespace halyard
