@@ -84,3 +84,4 @@ uninstall-launcher-links:
 	for name in mpiexec $(CXX_WRAPPERS); do rm -f '$(DESTDIR)$(bindir)'/$$name; done
 
 include launcher/info/Makefile.inc
+include launcher/tune/Makefile.inc

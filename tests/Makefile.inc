@@ -14,6 +14,7 @@ include tests/mpi/Makefile.inc
 include tests/info/Makefile.inc
 include tests/launcher/Makefile.inc
 include tests/rigs/Makefile.inc
+include tests/tune/Makefile.inc
 
 # The tests use Halyard as users do: installed. PYTEST_ARGS picks some of them, as in PYTEST_ARGS='-k datatype'.
 STAGE = $(abs_top_builddir)/stage

@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/tune/test_tune.py
