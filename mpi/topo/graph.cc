@@ -59,10 +59,12 @@ Ref<Graph> checked_graph(const Comm& comm, int nnodes, std::span<const int> indx
     throw MpiError(MPI_ERR_ARG, "nnodes is {}, but the communicator has {} ranks", nnodes, comm.size());
   }
   int total = 0;
-  for (int node = 0; node < nnodes; total = indx[node++]) {
-    if (indx[node] >= total) continue;
-    throw MpiError(MPI_ERR_ARG, "index[{}] is {}, but cannot be less than {}", node, indx[node], total)
-        .note("each entry counts the neighbours of its node and of all before it");
+  for (int node = 0; node < nnodes; ++node) {
+    if (indx[node] < total) {
+      throw MpiError(MPI_ERR_ARG, "index[{}] is {}, but cannot be less than {}", node, indx[node], total)
+          .note("each entry counts the neighbours of its node and of all before it");
+    }
+    total = indx[node];
   }
   const auto targets = checked_array(edges, total, "edges");
   check_ranks(targets, nnodes, "edges");

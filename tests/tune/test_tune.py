@@ -75,6 +75,19 @@ def test_an_update_keeps_other_rules_and_puts_the_default_ahead_of_them(tune, ri
     assert (tmp_path / "link").is_symlink() and (tmp_path / "classic").stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.parametrize("hosts, ranks, expected", [
+    ("n1:1,n2:1", 2, [("one-per-node", "pipeline")]),
+    ("n1:2,n2:1", 3, [("single-node", "ignore"), ("one-per-node", "ignore"), ("any", "pipeline")]),
+])
+def test_rules_are_for_ranks_that_lie_alike(rig, prefix, rigged, tmp_path, hosts, ranks, expected):
+    # The hosts share the part of /tmp that holds the working directory, and so the rigged library too.
+    result = rig("cluster", 2, prefix / "bin/mpirun", "--host", hosts, "-n", ranks, "--bind-to", "none", "-x",
+                 "LSAN_OPTIONS", *rigged, prefix / "bin/halyard_tune", "-c", "bcast", "-m", 32, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    blocks = blocks_in(tmp_path / "halyard-rules.json")["bcast"]
+    assert [(block["comm_rank_distribution"], block["rules"][0]["alg"]) for block in blocks] == expected
+
+
 def test_the_budget_ends_the_trials(tune, rigged):
     # Each of the ten rigged cases takes 0.6 s or more.
     result = tune("-c", "bcast", "--seconds", 2, launch=rigged)
