@@ -1,6 +1,7 @@
 #include "mpi/coll/tuned/json_tree.h"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -38,8 +39,12 @@ class TreeBuilder {
   bool boolean(bool value) { return scalar(value ? "true" : "false"); }
   bool number_integer(std::int64_t value) { return scalar(std::to_string(value)); }
   bool number_unsigned(std::uint64_t value) { return scalar(std::to_string(value)); }
-  bool number_float(double /*value*/, const std::string& text) { return scalar(text); }
-  bool string(const std::string& text) { return scalar(text); }
+  bool number_float(double value, const std::string& text) {
+    // Programs that hold all numbers as doubles write 1024.0 or 1e6.
+    const bool is_whole = std::abs(value) <= 0x1p53 && value == std::trunc(value);
+    return is_whole ? number_integer(static_cast<std::int64_t>(value)) : scalar(text);
+  }
+  bool string(const std::string& text) { return scalar(std::string(trim(text))); }
   static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
   bool start_object(std::size_t /*size*/) { return open(JsonNode::Kind::object); }
   bool start_array(std::size_t /*size*/) { return open(JsonNode::Kind::array); }

@@ -21,13 +21,17 @@ const JsonNode& expect(Kind kind, const JsonNode& node, std::string_view what) {
 
 const std::string& text_of(const JsonNode& member) { return expect(Kind::scalar, member, member.key).text; }
 
+bool is_remark(std::string_view key) {
+  return key.find_first_of("_$") == 0 || key == "comment" || key == "description";
+}
+
 /// An object whose keys are all among those that it may have.
 class Members {
  public:
   Members(const JsonNode& node, std::string_view what, const std::vector<std::string_view>& keys)
       : node_(expect(Kind::object, node, what)), what_(what) {
     for (const JsonNode& member : node.children) {
-      if (std::ranges::count(keys, lower_case(member.key)) != 0) continue;
+      if (is_remark(member.key) || std::ranges::count(keys, lower_case(member.key)) != 0) continue;
       fail(member, Error("{} has no key {}; the nearest is {}", what, quote(member.key), nearest(member.key, keys)));
     }
   }
@@ -114,7 +118,7 @@ void check_constant(const JsonNode* member, std::string_view value) {
 
 Rules read_json_rules(const std::vector<RulesLine>& lines) {
   const JsonNode tree = parse_json(lines);
-  const Members file(tree, "a rules file", {"rule_file_version", "module", "collectives", "$schema"});
+  const Members file(tree, "a rules file", {"rule_file_version", "module", "collectives"});
   check_constant(file.find("rule_file_version"), "3");
   check_constant(file.find("module"), "tuned");
   Rules rules;
