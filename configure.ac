@@ -46,6 +46,16 @@ AS_CASE([$have_pmi2/$with_pmi2], [yes/*|no/no|no/check], [],
 AC_SUBST([PMI2_LIBS])
 AM_CONDITIONAL([WITH_PMI2], [test "$have_pmi2" = yes])
 
+dnl The same goes for libibverbs.
+AC_ARG_WITH([verbs], [AS_HELP_STRING([--with-verbs], [support InfiniBand and RoCE, with rdma-core (default: if found)])],
+            [], [with_verbs=check])
+have_verbs=no
+AS_IF([test "$with_verbs" != no],
+      [AC_CHECK_DECL([ibv_is_fork_initialized], [have_verbs=yes], [], [[#include <infiniband/verbs.h>]])])
+AS_CASE([$have_verbs/$with_verbs], [yes/*|no/no|no/check], [],
+        [AC_MSG_ERROR([infiniband/verbs.h of rdma-core 35 or later is missing; on Debian it is in libibverbs-dev])])
+AM_CONDITIONAL([WITH_VERBS], [test "$have_verbs" = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])], [], [enable_werror=no])
 WARNINGS="-Wall -Wextra"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
@@ -62,6 +72,7 @@ AC_MSG_NOTICE([
     PMIx         $($PKG_CONFIG --modversion pmix)
     PMI2         $have_pmi2 (for srun --mpi=pmi2)
     hwloc        $($PKG_CONFIG --modversion hwloc)
-    transports   self sm tcp
+    libibverbs   $have_verbs (for InfiniBand and RoCE)
+    transports   self sm tcp$(test "$have_verbs" = no || echo " openib")
     GoogleTest   $have_gtest (needed by make check)
 ])

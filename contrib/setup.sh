@@ -28,7 +28,7 @@ build_in() {
   # The tests' packages too, since configure looks for them.
   install_packages g++ make autoconf automake libtool pkg-config python3 \
     libpmix-dev libhwloc-dev libevent-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libpmi2-0-dev \
-    libgtest-dev python3-pytest
+    libibverbs-dev libgtest-dev python3-pytest
   [[ -x configure ]] || ./autogen.sh
   mkdir -p "$folder"
   [[ -f $folder/Makefile ]] || (

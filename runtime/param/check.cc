@@ -21,6 +21,7 @@ constexpr std::string_view open_mpi_parts =
 
 /// How the names start of Open MPI's other parameters, in the parts that Halyard has too.
 constexpr std::string_view open_mpi_name_starts =
+    "btl_openib_ "
     "btl_base_ btl_self_free_list btl_sm_backing_directory btl_sm_fbox_ btl_sm_flags btl_sm_free_list "
     "btl_sm_max_inline "
     "btl_tcp_bandwidth btl_tcp_endpoint_cache btl_tcp_exclusivity btl_tcp_flags btl_tcp_free_list btl_tcp_latency "

@@ -119,6 +119,10 @@ class Btl : Pinned {
   virtual void* allocate(std::size_t /*size*/, std::size_t /*alignment*/) { return nullptr; }
   /// False if `address` did not come from `allocate`.
   virtual bool deallocate(void* /*address*/) { return false; }
+  /// Every transport hears of each block that the library hands to the application, from whatever source. Its pages
+  /// stay in place until `note_freed`.
+  virtual void note_allocated(Bytes /*block*/) {}
+  virtual void note_freed(const void* /*block*/) {}
 };
 
 }  // namespace halyard::btl

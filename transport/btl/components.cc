@@ -1,6 +1,7 @@
 #include "transport/btl/components.h"
 
 #include "runtime/error.h"
+#include "transport/btl/openib/openib.h"
 #include "transport/btl/self/self.h"
 #include "transport/btl/sm/sm.h"
 #include "transport/btl/tcp/tcp.h"
@@ -21,6 +22,7 @@ std::vector<Component> all_components() {
   return {
       {"self", self, self::limit_params, self::open},
       {"sm", host, sm::limit_params, sm::open},
+      {"openib", network, openib::limit_params, openib::open},
       {"tcp", network, tcp::limit_params, tcp::open},
   };
 }

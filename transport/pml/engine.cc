@@ -223,7 +223,7 @@ bool is_on_this_host(PeerId peer) {
 
 Representation representation_of(PeerId peer) { return engine->representation_of(peer); }
 
-void* allocate(std::size_t size, std::size_t alignment) {
+static void* find_memory(std::size_t size, std::size_t alignment) {
   for (const auto& transport : engine->transports()) {
     if (void* const address = transport->allocate(size, alignment)) return address;
   }
@@ -232,7 +232,15 @@ void* allocate(std::size_t size, std::size_t alignment) {
                                                                                                         : nullptr;
 }
 
+void* allocate(std::size_t size, std::size_t alignment) {
+  auto* const address = static_cast<std::byte*>(find_memory(size, alignment));
+  if (address == nullptr) return nullptr;
+  for (const auto& transport : engine->transports()) transport->note_allocated({address, size});
+  return address;
+}
+
 void deallocate(void* address) {
+  for (const auto& transport : engine->transports()) transport->note_freed(address);
   for (const auto& transport : engine->transports()) {
     if (transport->deallocate(address)) return;
   }
