@@ -15,6 +15,7 @@ include tests/info/Makefile.inc
 include tests/launcher/Makefile.inc
 include tests/rigs/Makefile.inc
 include tests/tune/Makefile.inc
+include tests/verbs/Makefile.inc
 
 # The tests use Halyard as users do: installed. PYTEST_ARGS picks some of them, as in PYTEST_ARGS='-k datatype'.
 STAGE = $(abs_top_builddir)/stage

@@ -26,4 +26,6 @@ EXTRA_DIST += \
   contrib/bench/program/probe.h \
   contrib/bench/program/sampler.cc \
   contrib/bench/program/sampler.h \
-  contrib/bench/run
+  contrib/bench/run \
+  contrib/bench/verbs \
+  contrib/bench/verbs.c

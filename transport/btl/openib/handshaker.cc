@@ -16,7 +16,6 @@ constexpr std::int64_t longest_pause_ns = 250 * ns_per_ms;
 // A timer that is later than this was stopped with the whole job, which is not the peer's silence.
 constexpr std::int64_t longest_lateness_ns = 1500 * ns_per_ms;
 constexpr int goodbye_wait_ms = 20;
-constexpr std::uint32_t packet_number_mask = 0xff'ff'ff;
 
 bool is_same_secret(const Secret& one, const Secret& other) {
   int difference = 0;
@@ -107,12 +106,11 @@ Handshaker::Handshake& Handshaker::handshake_with(PeerId peer, const PortContact
 void Handshaker::begin(Handshake& handshake) {
   if (handshake.stage != Stage::calling || handshake.connection.control.handle) return;
   try {
-    handshake.connection = Connection::make(adapter_, queues_, &handshake);
+    handshake.connection = Connection::make(adapter_, queues_, handshake.remote, &handshake);
   } catch (const Error& error) {
     return fail(handshake, error.what());
   }
-  handshake.address = {handshake.connection.control.handle->qp_num, handshake.connection.bulk.handle->qp_num,
-                       random_value<std::uint32_t>() & packet_number_mask, tickets_++};
+  handshake.address = handshake.connection.address(tickets_++);
   handshake.due_ns = now_ns();
   unfinished_.insert(&handshake);
 }

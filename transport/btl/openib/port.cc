@@ -18,6 +18,7 @@ PortContact describe(const Adapter& adapter, const BufferPlan& plan, std::size_t
   contact.reads = reads_served_by(adapter);
   contact.index = static_cast<std::uint8_t>(index);
   contact.is_near = adapter.is_near;
+  contact.is_soft_roce = adapter.is_soft_roce;
   adapter.name.copy(contact.name.data(), contact.name.size());
   return contact;
 }

@@ -28,7 +28,8 @@ struct PortContact {
   std::uint8_t reads;  ///< The RDMA reads that it serves at once on a queue pair.
   std::uint8_t index;  ///< In that array.
   bool is_near;
-  std::array<char, 41> name;
+  bool is_soft_roce;
+  std::array<char, 40> name;
 };
 
 struct PortPair {

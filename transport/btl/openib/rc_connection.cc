@@ -11,6 +11,7 @@ namespace {
 // With its own headers, this fills a work request of 256 bytes on Mellanox's adapters.
 constexpr int usual_inline_size = 220;
 constexpr int most_reads = 16;
+constexpr std::uint32_t packet_number_mask = 0xff'ff'ff;
 // The codes for "wait 1.28 ms if the receiver has no buffer" and "never give up on it".
 constexpr std::uint8_t receiver_not_ready_pause = 14;
 constexpr std::uint8_t retry_for_ever = 7;
@@ -51,10 +52,16 @@ std::uint8_t reads_served_by(const Adapter& adapter) {
   return static_cast<std::uint8_t>(std::min(adapter.device.max_qp_rd_atom, most_reads));
 }
 
-Connection Connection::make(const Adapter& adapter, SharedQueues& queues, void* context) {
+Connection Connection::make(const Adapter& adapter, SharedQueues& queues, const PortContact& remote, void* context) {
   const int inline_size = param::max_inline_data.get() < 0 ? usual_inline_size : param::max_inline_data.get();
   return {make_pair(adapter, queues, context, inline_size),
-          make_pair(adapter, queues, context, std::min<int>(inline_size, max_rail_header_size))};
+          make_pair(adapter, queues, context, std::min<int>(inline_size, max_rail_header_size)),
+          adapter.is_soft_roce || remote.is_soft_roce ? make_pair(adapter, queues, context, 0) : QueuePair{}};
+}
+
+ConnectionAddress Connection::address(std::uint32_t ticket) const {
+  return {control.handle->qp_num, bulk.handle->qp_num, probe.handle ? probe.handle->qp_num : 0,
+          random_value<std::uint32_t>() & packet_number_mask, ticket};
 }
 
 void Connection::join(const Adapter& adapter, const ConnectionAddress& own, const PortContact& remote,
@@ -69,11 +76,13 @@ void Connection::join(const Adapter& adapter, const ConnectionAddress& own, cons
   attributes.min_rnr_timer = receiver_not_ready_pause;
   attributes.rnr_retry = retry_for_ever;
   attributes.timeout = static_cast<std::uint8_t>(param::ack_timeout.get());
-  // Soft-RoCE takes 7 to mean "for ever" here too, and would never report a dead peer.
-  attributes.retry_cnt = static_cast<std::uint8_t>(std::min(param::retry_count.get(), adapter.is_soft_roce ? 6 : 7));
-  // An empty write on either pair asks whether the sends before it have arrived.
+  attributes.retry_cnt = adapter.is_soft_roce ? retry_for_ever : static_cast<std::uint8_t>(param::retry_count.get());
+  // An empty write on any pair asks whether the sends before it have arrived.
   join_pair(control.handle.get(), adapter, attributes, other.control, IBV_ACCESS_REMOTE_WRITE);
   join_pair(bulk.handle.get(), adapter, attributes, other.bulk, IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ);
+  if (!probe.handle) return;
+  attributes.retry_cnt = static_cast<std::uint8_t>(std::min(param::retry_count.get(), retry_for_ever - 1));
+  join_pair(probe.handle.get(), adapter, attributes, other.probe, IBV_ACCESS_REMOTE_WRITE);
 }
 
 }  // namespace halyard::btl::openib

@@ -8,6 +8,7 @@ namespace halyard::btl::openib {
 struct ConnectionAddress {
   LittleEndian<std::uint32_t> control;
   LittleEndian<std::uint32_t> bulk;
+  LittleEndian<std::uint32_t> probe;  ///< 0 if there is none.
   LittleEndian<std::uint32_t> first_packet;
   /// Comes back with every fragment, and tells the receiver whose it is.
   LittleEndian<std::uint32_t> ticket;
@@ -24,9 +25,14 @@ struct QueuePair {
 struct Connection {
   QueuePair control;
   QueuePair bulk;
+  /// Soft-RoCE counts a peer's lack of buffers against the retries, or else never gives up. So there the other two try
+  /// for ever, and this one, whose empty writes need no buffer, tells when the path is dead. Real adapters need it only
+  /// to answer such a peer.
+  QueuePair probe;
 
   /// `context` identifies the connection in the device's events.
-  static Connection make(const Adapter& adapter, SharedQueues& queues, void* context);
+  static Connection make(const Adapter& adapter, SharedQueues& queues, const PortContact& remote, void* context);
+  ConnectionAddress address(std::uint32_t ticket) const;
   /// Afterwards it receives, and may send as soon as the other end has got as far.
   void join(const Adapter& adapter, const ConnectionAddress& own, const PortContact& remote,
             const ConnectionAddress& other) const;

@@ -20,6 +20,7 @@ RcRail::RcRail(Port& port, PeerId peer, const PortContact& remote)
       peer_(peer),
       control_(*this, port.queues()),
       bulk_(*this, port.queues()),
+      probe_(*this, port.queues()),
       remote_(remote),
       description_{
           .local_device = port.adapter().name,
@@ -55,20 +56,28 @@ void RcRail::close() {
   lose("this process has closed it");
 }
 
+/// The adapter gives up by itself, but Soft-RoCE only on a probe.
+std::int64_t RcRail::silence_ns() {
+  if (!port_.adapter().is_soft_roce || !probe_.is_empty() || (control_.is_empty() && bulk_.is_empty())) return 0;
+  control_.ask_for_completion();
+  bulk_.ask_for_completion();
+  probe_.ping();
+  return 0;
+}
+
 void RcRail::adopt(Connection connection, std::uint32_t peers_ticket) {
   control_.adopt(std::move(connection.control), peers_ticket);
   bulk_.adopt(std::move(connection.bulk), peers_ticket);
+  probe_.adopt(std::move(connection.probe), peers_ticket);
   if (state_ == State::idle) state_ = State::connecting;
   if (state_ != State::lost) return;
-  control_.stop();
-  bulk_.stop();
+  for (SendQueue* const queue : queues()) queue->stop();
 }
 
 void RcRail::come_up() {
   if (state_ != State::connecting) return;
   state_ = State::up;
-  control_.start();
-  bulk_.start();
+  for (SendQueue* const queue : queues()) queue->start();
   if (rdma_) rdma_->advance();
 }
 
@@ -83,8 +92,7 @@ void RcRail::lose(const std::string& trouble) {
   if (state_ == State::lost) return;
   state_ = State::lost;
   trouble_ = port_.is_down() ? format("port {} is down", description_.local_device) : trouble;
-  control_.stop();
-  bulk_.stop();
+  for (SendQueue* const queue : queues()) queue->stop();
   port_.note_end(*this, remote_);
 }
 

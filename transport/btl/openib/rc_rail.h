@@ -22,6 +22,7 @@ class RcRail final : public Rail {
   void open() override;
   void close() override;
   std::string trouble() const override { return trouble_; }
+  std::int64_t silence_ns() override;
 
   PeerId peer() const { return peer_; }
   void set_spare(bool is_spare) { description_.is_spare = is_spare; }
@@ -38,12 +39,15 @@ class RcRail final : public Rail {
   bool settle();
 
  private:
+  std::array<SendQueue*, 3> queues() { return {&control_, &bulk_, &probe_}; }
+
   Port& port_;
   PeerId peer_;
   State state_ = State::idle;
   bool was_closed_ = false;
   SendQueue control_;
   SendQueue bulk_;
+  SendQueue probe_;
   std::optional<Rdma> rdma_;
   PortContact remote_;
   Description description_;

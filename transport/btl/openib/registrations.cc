@@ -18,8 +18,7 @@ constexpr std::size_t smallest_allocated_block = 4 * KiB;
 // Write access also gives the process pages of its own, in place of shared ones that its next store would replace.
 constexpr int full_access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE;
 // By `Use`.
-constexpr std::array<int, 4> least_access = {0, IBV_ACCESS_LOCAL_WRITE, IBV_ACCESS_REMOTE_READ,
-                                             IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE};
+constexpr std::array<int, 4> least_access = {0, IBV_ACCESS_LOCAL_WRITE, IBV_ACCESS_REMOTE_READ, full_access};
 
 Span span_of(Bytes memory) {
   const auto begin = reinterpret_cast<std::uintptr_t>(memory.data());

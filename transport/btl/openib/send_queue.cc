@@ -87,8 +87,8 @@ bool SendQueue::transfer(ibv_wr_opcode opcode, ibv_sge local, std::uint64_t remo
   return post(request, {}, true);
 }
 
-void SendQueue::ask_for_completion() {
-  if (unsignalled_ == 0 || !has_room()) return;
+void SendQueue::ping() {
+  if (!has_room()) return;
   // An empty write needs no key, no buffer at the peer, and none of its attention.
   ibv_send_wr request{};
   request.opcode = IBV_WR_RDMA_WRITE;

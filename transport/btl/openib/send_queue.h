@@ -43,8 +43,12 @@ class SendQueue : Pinned {
   Posted send(Bytes header, const Payload& payload);
   /// A read or a write, which needs room. False if the device refuses it.
   bool transfer(ibv_wr_opcode opcode, ibv_sge local, std::uint64_t remote_address, std::uint32_t remote_key);
+  /// Has the peer's adapter acknowledge a request that does nothing, if there is room.
+  void ping();
   /// Sees to it that completions will leave the queue empty.
-  void ask_for_completion();
+  void ask_for_completion() {
+    if (unsignalled_ != 0) ping();
+  }
   /// Takes a successful completion, and says whether it was that of a `transfer`.
   bool complete();
 

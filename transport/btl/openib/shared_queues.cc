@@ -18,7 +18,7 @@ constexpr int most_datagrams = 256;
 constexpr int most_reserved_entries = 16384;
 
 int entries_for(const Adapter& adapter, const BufferPlan& plan, int job_size) {
-  const int one_per_queue_pair = 2 * std::min(job_size, most_reserved_entries / 2);
+  const int one_per_queue_pair = 3 * std::min(job_size, most_reserved_entries / 3);
   return std::min(plan.receive_buffers + SharedQueues::shared_entries + one_per_queue_pair, adapter.device.max_cqe);
 }
 
