@@ -100,14 +100,17 @@ std::vector<int> expand_counts(std::string_view list, std::size_t limit) {
 std::vector<rmaps::Host> allocation() {
   // An ssh session on an allocated node has the job's number, but no list.
   if (variable("SLURM_JOB_ID").empty() || variable("SLURM_JOB_NODELIST").empty()) return {};
-  // Inside a step, the counts are those of the step's hosts.
-  const char* list = variable("SLURM_STEP_NODELIST").empty() ? "SLURM_JOB_NODELIST" : "SLURM_STEP_NODELIST";
-  const Words names = read_variable(list, expand_hosts);
-  const std::vector<int> slots = read_variable("SLURM_TASKS_PER_NODE", [&](std::string_view text) {
-    std::vector<int> counts = expand_counts(text, names.size());
-    if (counts.size() < names.size()) throw Error("the allocation has {}", plural(std::ssize(names), "host"));
-    return counts;
-  });
+  Words names = read_variable("SLURM_JOB_NODELIST", expand_hosts);
+  const std::vector<int> slots =
+      read_variable("SLURM_TASKS_PER_NODE", [&](std::string_view text) { return expand_counts(text, names.size()); });
+  // Inside a step on some of the hosts, the counts are that step's.
+  if (slots.size() < names.size() && !variable("SLURM_STEP_NODELIST").empty()) {
+    names = read_variable("SLURM_STEP_NODELIST", expand_hosts);
+  }
+  if (slots.size() != names.size()) {
+    throw Error("SLURM_TASKS_PER_NODE has {} for {}", plural(std::ssize(slots), "count"),
+                plural(std::ssize(names), "host"));
+  }
   std::vector<rmaps::Host> hosts;
   for (const std::string& name : names) hosts.push_back({.name = name, .slots = slots[hosts.size()]});
   return hosts;

@@ -49,7 +49,11 @@ class Daemon : Pinned {
     }
     use_own_system_directory();
     signals_.emplace(loop_, std::vector{SIGINT, SIGTERM}, [this](int signal) { tell_job(Signalled{signal}); });
-    tell_job(Ready{load_topology(welcome.detail), native_representation});
+    try {
+      tell_job(Ready{load_topology(welcome.detail), native_representation});
+    } catch (const Error& error) {
+      tell_job(Failed{1, error.what()});
+    }
   }
 
   void tell_job(Message message) { uplink_.send({number_, Tree::job, std::move(message)}); }

@@ -1,7 +1,8 @@
 // A rank that uses the modex as the MPI library does, and goes wrong on request:
 //   modex_probe [MISTAKE RANK [CODE]]
 // With no arguments it checks every rank's data and prints what it knows of the job. Otherwise RANK makes the mistake
-// and the others wait for ever.
+// and the others wait for ever. If MISTAKE is "outlast", the others finish, and RANK then reads all their data.
+// PROBE_RUN changes the data, and PROBE_WARNING is a topic to warn of.
 
 #include <unistd.h>
 
@@ -17,15 +18,16 @@ namespace {
 
 /// Of a different length on each rank, with zeros in it.
 std::vector<std::byte> card_of(std::uint32_t rank) {
-  std::vector<std::byte> card(40 + rank);
+  const char* run = std::getenv("PROBE_RUN");
+  std::vector<std::byte> card(40 + rank + (run != nullptr ? std::stoi(run) : 0));
   for (std::size_t i = 0; i < card.size(); ++i) card[i] = static_cast<std::byte>(i * rank);
   return card;
 }
 
-void check_cards(Modex& modex) {
+void check_cards(Modex& modex, bool all) {
   const JobInfo& job = modex.job();
   for (std::uint32_t rank = 0; rank < static_cast<std::uint32_t>(job.size); ++rank) {
-    if (job.self.rank != 0 && rank != 0 && rank != job.self.rank) continue;
+    if (!all && rank != 0 && rank != job.self.rank) continue;
     if (modex.get({job.self.job, rank}, "card") != card_of(rank)) throw Error("rank {}'s card is wrong", rank);
   }
   if (modex.get({job.self.job, 0}, "absent")) throw Error("a key that nobody put was found");
@@ -50,8 +52,10 @@ int run(const std::vector<std::string>& arguments) {
     std::printf("unflushed");
     modex->abort(code, "the probe gives up");
   }
-  if (!arguments.empty() && !is_culprit) ::pause();
-  check_cards(*modex);
+  if (!arguments.empty() && !is_culprit && arguments[0] != "outlast") ::pause();
+  if (mistake == "outlast") std::getchar();
+  if (const char* topic = std::getenv("PROBE_WARNING")) modex->warn(topic, format("beware of {}", topic));
+  check_cards(*modex, is_culprit || modex->job().self.rank == 0);
   modex->finish();
   return code;
 }
