@@ -85,15 +85,19 @@ std::vector<std::string> words_of_entry(std::string_view line) {
   const auto is_joint = [&](char letter) { return joints.find(letter) != std::string_view::npos; };
   std::vector<std::string> words;
   const char* end_of_last = nullptr;
+  char open_quote = 0;
   for (const std::string_view word : split(line, blanks)) {
     if (word.empty()) continue;
-    if (!words.empty() && !split_quoted(words.back())) {
+    if (open_quote != 0) {
       words.back().append(end_of_last, word.data());  // Inside quotes, with the blanks as they are.
     } else if (words.empty() || !(is_joint(words.back().back()) || is_joint(word.front()))) {
       words.emplace_back();
     }
     words.back() += word;
     end_of_last = word.data() + word.size();
+    for (const char letter : word) {
+      if (open_quote != 0 ? letter == open_quote : letter == '"' || letter == '\'') open_quote ^= letter;
+    }
   }
   return words;
 }

@@ -10,6 +10,8 @@ EXTRA_DIST += \
   contrib/bench/driver/runner.py \
   contrib/bench/driver/samples.py \
   contrib/bench/install-peers \
+  contrib/bench/launch \
+  contrib/bench/launch.c \
   contrib/bench/program/buffer.cc \
   contrib/bench/program/buffer.h \
   contrib/bench/program/case.cc \

@@ -190,6 +190,7 @@ constexpr Option control[] = {
 constexpr Option refused[] = {
     {"-s --preload-binary --preload-files", "", "Halyard copies no files; keep them where every host sees them"},
     {"--get-stack-traces", "", "Halyard attaches no debugger; --report-state-on-timeout says how far ranks had got"},
+    {"--launch-agent", "", "a hostfile line may name the command that runs halyardd, as in: n1 daemon='COMMAND'"},
     {"--xterm", "", "run the terminal as the program, as in: mpirun -n 2 xterm -e gdb ./program"},
     {"--debug --debugger -tv", "",
      "run the debugger as the program, as in: mpirun -n 1 gdb ./program : -n 3 ./program"},

@@ -72,6 +72,9 @@ void Survey::try_placing() {
     if (wanted_.empty()) throw;
     return;  // It may work on the hosts as they are.
   }
+  // A host that was looked at and left empty is not needed, unless it was too small for a rank's threads: the real one
+  // may not be.
+  if (std::ranges::all_of(request_.apps, [](const rmaps::App& app) { return app.threads == 1; })) wanted_.clear();
   for (int host = 0; host < std::ssize(sites_); ++host) {
     if (placement->use[host].ranks > 0 && sites_[host].node == Tree::job) wanted_.insert(host);
   }

@@ -13,7 +13,7 @@ namespace halyard::launcher {
 
 /// Places a job on its hosts as they really are. Only a host's daemon can say what the host is made of, and only the
 /// placement says which hosts are used. So the job is first placed as if unknown hosts were like this one, and daemons
-/// start where that looked or put ranks. If their answers lead to yet other hosts, daemons start on all.
+/// start where that puts ranks, or where it looked if it fails. If their answers lead to other hosts, all get one.
 class Survey final : public Planner, Pinned {
  public:
   /// Goes as far as it can without daemons: to the end, for a job on this host alone.

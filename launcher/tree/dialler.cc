@@ -95,14 +95,15 @@ void Dialler::run_out_of_patience() {
 }
 
 void Dialler::give_up() const {
-  Error error("cannot reach {}", contact_.node == Tree::root ? "mpirun" : "the daemon above this one");
+  std::string tried;
   for (const Attempt& attempt : attempts_) {
     const char* reason = attempt.error == 0              ? "no answer"
                          : attempt.error == EKEYREJECTED ? "answered by a stranger"
                                                          : std::strerror(attempt.error);
-    error = std::move(error).note("{} port {}: {}", attempt.address.text(), contact_.port, reason);
+    tried += format("\n  {} port {}: {}", attempt.address.text(), contact_.port, reason);
   }
-  throw std::move(error).note("behind a firewall, set oob_tcp_if_include and oob_tcp_dynamic_ipv4_ports");
+  throw Error("cannot reach {}{}", contact_.node == Tree::root ? "mpirun" : "the daemon above this one", tried)
+      .note("behind a firewall, set oob_tcp_if_include and oob_tcp_dynamic_ipv4_ports");
 }
 
 }  // namespace halyard::launcher

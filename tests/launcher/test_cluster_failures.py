@@ -76,7 +76,7 @@ def test_a_setting_that_cannot_work_is_named(mpirun, setting, phrase):
 
 
 def test_nothing_starts_if_one_host_lacks_its_program(mpirun):
-    result = mpirun("-H", "n1,n2", "touch", "started", ":", "-H", "n3", "no-such-program")
+    result = mpirun("-n", 2, "-H", "n1,n2", "touch", "started", ":", "-n", 1, "-H", "n3", "no-such-program")
     assert result.returncode == 127 and result.stderr.startswith("mpirun: on n3: cannot find the program")
     assert not Path("started").exists()
 
@@ -137,15 +137,16 @@ def test_a_stuck_daemon_cannot_hold_the_launcher(sleepers, processes, eventually
 
 
 def test_a_suspended_launcher_is_not_taken_for_lost(start, processes, eventually, state_of):
-    # The remote ranks keep writing, since STOP cannot be passed on, and so fill the connection.
-    job = start(*CHAIN, *IMPATIENT, "sh", "-c", "echo; until [ -e go ]; do sleep 0.05; done; seq 500000")
+    os.mkfifo("go")
+    job = start(*CHAIN, *IMPATIENT, "sh", "-c", "exec 3<>go; echo; read line <&3; seq 500000")
     assert [job.stdout.readline() for _ in range(3)] == ["\n"] * 3
     job.send_signal(signal.SIGTSTP)
     eventually(lambda: [state_of(number) for number in processes("mpirun", "sh")] == ["T"] * 4)
     job.send_signal(signal.SIGCONT)
     eventually(lambda: "T" not in map(state_of, processes("mpirun", "sh")))
+    # STOP cannot be passed on, so the ranks write until the connection is full, and it is then given up.
     job.send_signal(signal.SIGSTOP)
-    Path("go").touch()
+    Path("go").write_text("\n" * 3)
     time.sleep(5.5)
     job.send_signal(signal.SIGCONT)
     output, errors = job.communicate()

@@ -19,6 +19,10 @@ def lines_of(result):
     return sorted(result.stdout.splitlines())
 
 
+def with_cores(prefix, cores):
+    return f"daemon=\"env 'HWLOC_SYNTHETIC=core:{cores} pu:1' {prefix}/bin/halyardd\""
+
+
 def script(name, text):
     Path(name).write_text("#!/bin/sh\n" + text)
     Path(name).chmod(0o755)
@@ -58,13 +62,12 @@ def test_only_the_first_warning_on_a_topic_is_shown(mpirun, probe):
 
 
 def test_each_host_is_mapped_by_its_own_topology(mpirun, prefix):
-    Path("hosts").write_text("".join(f"""{host} daemon="env 'HWLOC_SYNTHETIC=core:{cores} pu:1' {prefix}/bin/halyardd"\n"""
-                                     for host, cores in [("n2", 1), ("n3", 3)]))
+    Path("hosts").write_text(f"n2 {with_cores(prefix, 1)}\nn3 {with_cores(prefix, 3)}\n")
     assert lines_of(mpirun("--hostfile", "hosts", "--bind-to", "none", *WHERE)) == ["0 n2", "1 n3", "2 n3", "3 n3"]
 
 
 def test_hosts_are_added_when_the_first_turn_out_too_small(mpirun, prefix):
-    Path("hosts").write_text(f"""n2 daemon="env 'HWLOC_SYNTHETIC=core:1 pu:1' {prefix}/bin/halyardd"\nn3 slots=8\n""")
+    Path("hosts").write_text(f"n2 {with_cores(prefix, 1)}\nn3 slots=8\n")
     result = mpirun("--hostfile", "hosts", "-n", 3, "--bind-to", "none", *WHERE, env={"HWLOC_SYNTHETIC": "core:8 pu:1"})
     assert lines_of(result) == ["0 n2", "1 n3", "2 n3"]
 
@@ -162,7 +165,7 @@ def test_input_reaches_remote_ranks(mpirun):
     assert lines_of(result) == ["3000000"] * 2
 
 
-def test_a_slow_reader_holds_up_remote_ranks(start, processes, eventually, state_of):
+def test_a_slow_reader_holds_up_remote_ranks(start, processes, eventually):
     job = start(*CHAIN, "yes", "x" * 1000)
     eventually(lambda: len(processes("yes")) == 3)
     history = []

@@ -24,13 +24,14 @@ def test_one_srun_starts_a_tree_on_the_allocation(salloc, probe):
     assert (result.returncode, result.stderr) == (0, "")
 
 
-def test_a_batch_job_runs_an_mpi_program(run, prefix):
+def test_a_batch_job_runs_an_mpi_program(run, prefix, eventually):
     hello = Path(__file__).parents[2] / "contrib/examples/hello.c"
     assert run(prefix / "bin/mpicc", *os.environ["HALYARD_CFLAGS"].split(), hello).returncode == 0
-    result = run("sbatch", "--wait", "-w", "n[2-4]", "-n6", "-o", "log", "--wrap", f"{prefix}/bin/mpirun {NO_SSH} ./a.out")
+    command = f"{prefix}/bin/mpirun {NO_SSH} ./a.out; echo status $?"
+    assert run("sbatch", "-w", "n[2-4]", "-n6", "-o", "log", "--wrap", command).returncode == 0
+    eventually(lambda: Path("log").exists() and "status" in Path("log").read_text())
     assert sorted(Path("log").read_text().splitlines()) == [
-        f"Hello from rank {rank} of 6 on n{rank // 2 + 2}; the ranks add up to 15" for rank in range(6)]
-    assert result.returncode == 0
+        f"Hello from rank {rank} of 6 on n{rank // 2 + 2}; the ranks add up to 15" for rank in range(6)] + ["status 0"]
 
 
 def test_host_lists_choose_from_the_allocation(salloc, prefix):

@@ -38,6 +38,13 @@ TEST_F(MapperInput, HostfilesCarryLoginsAndAddresses) {
   EXPECT_EQ(request.hosts[2].name, "fd00::2");
 }
 
+TEST_F(MapperInput, HostfilesCarryDaemonCommands) {
+  const Request request = with_hostfile("a prefix='/x  y' slots=2\nb daemon = \"run 'c , d' /bin/e\" slots=3\n");
+  EXPECT_EQ(request.hosts[0].daemon, (std::vector<std::string>{"/x  y/bin/halyardd"}));
+  EXPECT_EQ(request.hosts[1].daemon, (std::vector<std::string>{"run", "c , d", "/bin/e"}));
+  EXPECT_EQ(request.hosts[1].slots, 3);
+}
+
 TEST_F(MapperInput, TheLocalHostHasManyNames) {
   const Request request = with_hostfile("localhost\nhead\n127.0.0.1\nHEAD.site\nhead.elsewhere\n");
   ASSERT_EQ(request.hosts.size(), 2);
@@ -57,6 +64,9 @@ TEST_F(MapperInput, BadHostfileLinesAreNamed) {
                                                        {"a;b", "not a host name"},
                                                        {"$(x)@a", "not a user name"},
                                                        {"a port=0", "65535"},
+                                                       {"a prefix=here", "absolute"},
+                                                       {"a daemon='b c", "quote open"},
+                                                       {"a prefix=/b daemon=c", "twice"},
                                                        {"a,b", "not a host name"},
                                                        {"a:2:3", "slots"}};
   for (const auto& item : cases) {
