@@ -17,7 +17,8 @@ bool is_on_one_host(const Comm& comm) {
 
 const Locality& discover_locality(Comm& comm) {
   auto locality = std::make_shared<Locality>();
-  if (!comm.is_inter() && comm.size() > 1) {
+  // Shared memory would pass over the conversion between typed and packed data, which even like ranks may need.
+  if (!comm.is_inter() && comm.size() > 1 && !pml::job_is_mixed) {
     const Team team(comm, Form::blocking);
     if (is_on_one_host(comm)) {
       locality->site = shared::Site::open(team);
