@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 #include <slurm/pmi2.h>
+#include <unistd.h>
+
+#include <cstdlib>
 
 #include "runtime/error.h"
 
@@ -92,7 +95,11 @@ std::string Library::wait_on_node(const std::string& key) const {
 void Library::finalize() const { check(LOADED(PMI2_Finalize)(), "take leave of the launcher"); }
 
 // Any first argument but 0 means the whole job, and Slurm's library exits with it.
-void Library::abort(int status) const { LOADED(PMI2_Abort)(status, "aborted"); }
+void Library::abort(int status) const {
+  // The latest handler runs first, so the application's own do not run.
+  ::on_exit([](int code, void* /*unused*/) { ::_exit(code); }, nullptr);
+  LOADED(PMI2_Abort)(status, "aborted");
+}
 
 #undef LOADED
 

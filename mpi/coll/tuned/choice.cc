@@ -100,14 +100,8 @@ Steering* steering = nullptr;
 
 void start(Modex& modex) { steering = new Steering(modex); }
 
-bool has_like_hosts(const Comm& comm) {
-  if (!current_job()->is_mixed) return true;
-  const RankMap& peers = comm.local().group().peers();
-  for (int rank = 0; rank < comm.size(); ++rank) {
-    if (pml::representation_of(peers[rank]) != native_representation) return false;
-  }
-  return true;
-}
+// Even among like ranks of a mixed job, packed data at one end and typed data at the other have to be converted.
+bool has_like_hosts(const Comm& /*comm*/) { return !pml::job_is_mixed; }
 
 Method steer(Call call, Comm& comm) {
   if (comm.is_inter()) return {};

@@ -3,7 +3,7 @@
 import pytest
 
 # The suites that any launcher can run as they are, and which of their tests.
-SUITES = {"p2p": "-Special.*:Threads.*", "datatype": "*", "comm": "*", "coll": "*", "values": "*"}
+SUITES = {"p2p": "-Special.*:Threads.*", "datatype": "*", "comm": "*", "coll": "*", "topo": "*", "values": "*"}
 
 
 class Suite:

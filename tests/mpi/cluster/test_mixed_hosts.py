@@ -8,8 +8,11 @@ import pytest
 pytestmark = pytest.mark.cross
 SOURCE = Path(__file__).resolve().parents[3]
 EMULATOR = [SOURCE / "tests/rigs/big-endian", "run"]
-PROGRAMS = ["p2p_tests", "datatype_tests", "comm_tests", "coll_tests", "values_tests", "cluster/member"]
+PROGRAMS = ["p2p_tests", "datatype_tests", "comm_tests", "coll_tests", "topo_tests", "tuned_tests", "values_tests",
+            "cluster/member"]
 SETTINGS = {"HALYARD_TEST_BYTE_ORDERS": "2", "HALYARD_TEST_ROUNDS": "24"}
+# With these, many messages take the rendezvous, and fragments end inside numbers.
+SMALL_LIMITS = {"OMPI_MCA_btl_tcp_eager_limit": "20k", "OMPI_MCA_btl_tcp_max_send_size": "9001"}
 
 
 @pytest.fixture(scope="session")
@@ -41,7 +44,15 @@ def multi_prog(rig, tmp_path):
 
 def test_under_srun(multi_prog, build, cross, suite):
     commands = {"0,3": suite.command(build), "1,2": [*EMULATOR, *suite.command(cross)]}
-    suite.expect_passed(multi_prog(commands, env=SETTINGS, timeout=600))
+    suite.expect_passed(multi_prog(commands, env={**SETTINGS, **SMALL_LIMITS}, timeout=600))
+
+
+def test_every_collective_algorithm(multi_prog, build, cross):
+    program = "tests/mpi/tuned_tests"
+    only = "--gtest_filter=Algorithms.*-*EagerLimit"
+    result = multi_prog({"0,3": [build / program, only], "1,2": [*EMULATOR, cross / program, only]}, env=SETTINGS,
+                        timeout=600)
+    assert result.returncode == 0 and "[  PASSED  ] 3 tests" in result.stdout, result.stdout + result.stderr
 
 
 def test_only_like_ranks_share_memory(multi_prog, cross, member, expect_members):
@@ -54,6 +65,6 @@ def test_under_mpirun(rig, prefix, build, cross, suite, tmp_path):
     hosts.write_text(f'n1 slots=2\nn2 slots=2 daemon="{daemon}"\n')
     exported = [word for name in [*SETTINGS, "LSAN_OPTIONS"] for word in ("-x", name)]
     result = rig("cluster", 2, prefix / "bin/mpirun", "--hostfile", hosts, "--bind-to", "none", *exported,
-                 "--host", "n2", "-n", 2, *EMULATOR, *suite.command(cross), ":",
+                 "--host", "n2:2", "-n", 2, *EMULATOR, *suite.command(cross), ":",
                  "--host", "n1", "-n", 1, *suite.command(build), env=SETTINGS, timeout=600)
     suite.expect_passed(result)

@@ -87,7 +87,7 @@ TEST(Send, SynchronousWaitsForTheMatch) {
 }
 
 TEST(Send, BufferedReturnsBeforeTheMatchAndKeepsToItsBuffer) {
-  constexpr int size = 500'000;
+  constexpr int size = 900'000;  // Past every transport's eager limit.
   Message out = pattern(2, size);
   const auto bsend = [&] { return MPI_Bsend(out.data(), size, MPI_BYTE, right(), 0, world); };
   expect_error(MPI_ERR_BUFFER, "no buffer is attached", bsend);
@@ -95,7 +95,7 @@ TEST(Send, BufferedReturnsBeforeTheMatchAndKeepsToItsBuffer) {
   Message space(size + MPI_BSEND_OVERHEAD);
   MPI_Buffer_attach(space.data(), static_cast<int>(space.size()));
   bsend();
-  expect_error(MPI_ERR_BUFFER, "500000 are in use", bsend);
+  expect_error(MPI_ERR_BUFFER, "900000 are in use", bsend);
   std::fill(out.begin(), out.end(), 0);
   MPI_Barrier(world);
   MPI_Recv(out.data(), size, MPI_BYTE, left(), 0, world, MPI_STATUS_IGNORE);
