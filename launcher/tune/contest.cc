@@ -20,13 +20,15 @@ constexpr double margin = 0.9;
 /// Longer timings are no better.
 constexpr double longest_timing = 0.05;
 
+constexpr std::int64_t segments[] = {0, 16 * KiB, 128 * KiB};
+
 std::vector<Method> candidates(const Trial& trial, int ranks) {
   const std::int64_t block_bytes = trial.counts.back() * std::int64_t{sizeof(double)};
   std::vector<Method> methods;
   for (const tuned::Algorithm& algorithm : tuned::entry_of(trial.collective).algorithms) {
     for (const int fanout : algorithm.takes.fanout ? std::vector{4, 8} : std::vector{0}) {
       if (fanout > std::max(4, ranks - 1)) continue;
-      for (const std::int64_t segment : {0 * KiB, 16 * KiB, 128 * KiB}) {
+      for (const std::int64_t segment : segments) {
         const bool is_cut = algorithm.takes.segment && segment < block_bytes;
         if (segment == 0 || is_cut) methods.push_back({algorithm.number, fanout, segment});
       }

@@ -55,14 +55,17 @@ struct Enumeration : Object {
   std::string name;
   std::vector<Item> items;
 };
+HALYARD_HANDLES(Enumeration, MPI_T_enum, MPI_T_ENUM_NULL, "enumeration", MPI_T_ERR_INVALID_HANDLE);
 
 struct ControlHandle : tool::Listed<ControlHandle> {
   const Parameter* parameter = nullptr;
   int index = 0;
   int count = 1;  ///< Elements in the tool's buffer.
 };
+HALYARD_HANDLES(ControlHandle, MPI_T_cvar_handle, MPI_T_CVAR_HANDLE_NULL, "handle", MPI_T_ERR_INVALID_HANDLE);
 
 struct PerformanceSession : tool::Listed<PerformanceSession> {};
+HALYARD_HANDLES(PerformanceSession, MPI_T_pvar_session, MPI_T_PVAR_SESSION_NULL, "session", MPI_T_ERR_INVALID_SESSION);
 
 struct PerformanceHandle : tool::Listed<PerformanceHandle> {
   const tool::Measure* measure = nullptr;
@@ -74,6 +77,7 @@ struct PerformanceHandle : tool::Listed<PerformanceHandle> {
   std::uint64_t counted = 0;
   std::uint64_t started_at = 0;
 };
+HALYARD_HANDLES(PerformanceHandle, MPI_T_pvar_handle, MPI_T_PVAR_HANDLE_NULL, "handle", MPI_T_ERR_INVALID_HANDLE);
 
 struct EventRegistration : tool::Listed<EventRegistration> {
   struct Callback {
@@ -96,6 +100,7 @@ struct EventRegistration : tool::Listed<EventRegistration> {
   MPI_T_event_free_cb_function* on_freed = nullptr;
   void* freed_state = nullptr;
 };
+HALYARD_HANDLES(EventRegistration, MPI_T_event_registration, nullptr, "registration", MPI_T_ERR_INVALID_HANDLE);
 
 /// Lives for one callback.
 struct EventInstance : Object {
@@ -104,12 +109,6 @@ struct EventInstance : Object {
   const tool::EventType& type;
   tool::Event event;
 };
-
-HALYARD_HANDLES(Enumeration, MPI_T_enum, MPI_T_ENUM_NULL, "enumeration", MPI_T_ERR_INVALID_HANDLE);
-HALYARD_HANDLES(ControlHandle, MPI_T_cvar_handle, MPI_T_CVAR_HANDLE_NULL, "handle", MPI_T_ERR_INVALID_HANDLE);
-HALYARD_HANDLES(PerformanceSession, MPI_T_pvar_session, MPI_T_PVAR_SESSION_NULL, "session", MPI_T_ERR_INVALID_SESSION);
-HALYARD_HANDLES(PerformanceHandle, MPI_T_pvar_handle, MPI_T_PVAR_HANDLE_NULL, "handle", MPI_T_ERR_INVALID_HANDLE);
-HALYARD_HANDLES(EventRegistration, MPI_T_event_registration, nullptr, "registration", MPI_T_ERR_INVALID_HANDLE);
 HALYARD_HANDLES(EventInstance, MPI_T_event_instance, nullptr, "event", MPI_T_ERR_INVALID_HANDLE);
 
 /// Throws unless MPI_T is initialised. Then delivers the events that have waited for a moment when callbacks may do

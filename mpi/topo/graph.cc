@@ -36,7 +36,10 @@ class Graph : public Topology {
       for (const int to : neighbours_of(from)) sorted.emplace_back(from, to);
     }
     std::ranges::sort(sorted);
-    const auto count = [&](int from, int to) { return std::ranges::equal_range(sorted, std::pair(from, to)).size(); };
+    const auto count = [&](int from, int to) {
+      const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), std::pair(from, to));
+      return last - first;
+    };
     for (const auto& [from, to] : sorted) {
       if (count(from, to) == count(to, from)) continue;
       throw MpiError(MPI_ERR_TOPOLOGY, "the graph has {} edges from rank {} to rank {}, but {} back", count(from, to),
