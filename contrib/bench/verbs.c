@@ -39,7 +39,8 @@ static double latency(void) {
 static double bandwidth(int size) {
   double times[warm_up_bursts + bursts + 1];
   MPI_Request requests[messages_per_burst];
-  char* const buffer = malloc(size);
+  /* Like perftest's, it starts a page. */
+  char* const buffer = aligned_alloc(4096, size);
   memset(buffer, 1, size);
   for (int burst = 0; burst < warm_up_bursts + bursts; ++burst) {
     times[burst] = MPI_Wtime();

@@ -23,7 +23,7 @@ STREAM = "Stream.SurvivesAFault"
 SMALL_STREAM = {"SIZE": 400_000, "ROUNDS": 2}
 
 MEND = """for n in 0 1 2 3; do ip link set nic$n up; tc qdisc del dev nic$n root 2>/dev/null || :; done
-          for n in 0 1 2 3; do until grep -q ACTIVE /sys/class/infiniband/rxe$n/ports/1/state; do sleep 0.1; done; done"""
+          while grep -qv ACTIVE /sys/class/infiniband/*/ports/1/state; do sleep 0.1; done"""
 COUNT_PACKETS = "grep -H . /sys/class/infiniband/*/ports/1/hw_counters/sent_pkts"
 
 
@@ -45,7 +45,8 @@ def job(guest, prefix, build):
             command += ["-n", ranks, "--mca", "btl_openib_if_include", devices[0], *program]
         elif devices:
             for rank in range(ranks):
-                command += ["-n", 1, "env", f"OMPI_MCA_btl_openib_if_include={devices[rank % len(devices)]}", *program, ":"]
+                setting = f"OMPI_MCA_btl_openib_if_include={devices[rank % len(devices)]}"
+                command += ["-n", 1, "env", setting, *program, ":"]
             command.pop()
         else:
             command += ["-n", ranks, *program]
@@ -99,7 +100,8 @@ def test_all_pairs_connect_at_once(job):
 
 
 def test_busy_peers(job):
-    parameters = {**QUICK, "btl_openib_connect_timeout": 3, "btl_openib_receive_buffers": 4, "btl_openib_send_buffers": 2}
+    parameters = {**QUICK, "btl_openib_connect_timeout": 3, "btl_openib_receive_buffers": 4,
+                  "btl_openib_send_buffers": 2}
     assert_passed(job("verbs", "BusyPeers.*", ONE_DEVICE, parameters, {"FOLDER": "/run", "BUSY_MS": 4000}, ranks=4))
 
 
@@ -150,7 +152,7 @@ def test_the_last_rail_dies(job, fault):
 def test_nothing_connects(job):
     result = job("verbs", "ShortMessages.*", ONE_RAIL, {"btl_openib_connect_timeout": 1}, before=SILENCE.format(0))
     assert result.returncode not in (0, 124)
-    assert re.search(r"cannot connect to rank \d\n *openib rxe\d:1 to rxe\d:1: no answer in 1 s", result.stderr), result.stderr
+    assert re.search(r"cannot connect to rank \d\n *openib rxe\d:1 to rxe\d:1: no answer in 1 s", result.stderr)
 
 
 def test_one_rail_of_two_does_not_connect(job):
@@ -161,7 +163,8 @@ def test_one_rail_of_two_does_not_connect(job):
 
 @pytest.mark.parametrize("method", ["auto", "put"])
 def test_remapped_buffers_and_fork(job, method):
-    assert_passed(job("verbs", "Remapped.*:Watched.*:Allocated.*:Sizes.*:Fork.*", ONE_DEVICE, {"pml_rendezvous_method": method}))
+    assert_passed(job("verbs", "Remapped.*:Watched.*:Allocated.*:Sizes.*:Fork.*", ONE_DEVICE,
+                      {"pml_rendezvous_method": method}))
 
 
 def test_only_allocated_memory_is_cached_without_leave_pinned(job):
@@ -233,6 +236,6 @@ def test_short_messages_take_the_nearest_device(job, launch, device, cpus):
 
 
 def test_include_and_exclude_together(mpirun, build):
-    result = mpirun("-n", 2, "--mca", "btl", "^sm", "--mca", "btl_openib_if_include", "a", "--mca", "btl_openib_if_exclude",
-                    "b", build / "tests/mpi/verbs_tests", "--gtest_filter=ShortMessages.*")
+    result = mpirun("-n", 2, "--mca", "btl", "^sm", "--mca", "btl_openib_if_include", "a",
+                    "--mca", "btl_openib_if_exclude", "b", build / "tests/mpi/verbs_tests")
     assert result.returncode != 0 and "are both set" in result.stderr
