@@ -63,12 +63,21 @@ struct PmixCallbacks {
     return PMIX_SUCCESS;
   }
 
-  /// Called when all of this host's ranks have arrived.
-  static pmix_status_t fence(const pmix_proc_t* members, std::size_t count, const pmix_info_t*, std::size_t, char* data,
-                             std::size_t size, pmix_modex_cbfunc_t done, void* request) {
+  static pmix_status_t local_status(std::span<const pmix_info_t> facts) {
+    for (const pmix_info_t& fact : facts) {
+      if (fact.key == std::string_view(PMIX_LOCAL_COLLECTIVE_STATUS)) return fact.value.data.status;
+    }
+    return PMIX_SUCCESS;
+  }
+
+  /// Called when all of this host's ranks have arrived, or else disconnected.
+  static pmix_status_t fence(const pmix_proc_t* members, std::size_t count, const pmix_info_t* facts,
+                             std::size_t fact_count, char* data, std::size_t size, pmix_modex_cbfunc_t done,
+                             void* request) {
     const int ranks = static_cast<int>(server->plan_.ranks.size());
-    if (ranks == server->plan_.job_size) {
-      done(PMIX_SUCCESS, data, size, request, std::free, data);
+    const pmix_status_t status = local_status({facts, fact_count});
+    if (ranks == server->plan_.job_size || status != PMIX_SUCCESS) {
+      done(status, data, size, request, std::free, data);
       return PMIX_SUCCESS;
     }
     const Owned<char, std::free> owner(data);

@@ -52,7 +52,7 @@ class PmixClient final : public Modex {
     namespace_ = self.nspace;
     job_.self = {.job = portable_hash(namespace_), .rank = self.rank};
     describe_job();
-    if (fetches_on_demand()) count_run();
+    if (has_own_launcher()) count_run();
   }
 
   const JobInfo& job() const override { return job_; }
@@ -70,7 +70,10 @@ class PmixClient final : public Modex {
     if (spans_hosts()) put(marker(), bytes_of(true));
     if (!fetches_on_demand()) directives.add_flag(PMIX_COLLECT_DATA);
     pmix::check(PMIx_Commit(), "send this rank's endpoint data to the launcher");
-    const pmix_status_t status = PMIx_Fence(nullptr, 0, directives.data(), directives.size());
+    const auto fence = [&] { return PMIx_Fence(nullptr, 0, directives.data(), directives.size()); };
+    pmix_status_t status = fence();
+    // A server also counts a rank out of the fence when it disconnects from its previous program.
+    while (status == PMIX_ERR_PARTIAL_SUCCESS && run_ > 0) status = fence();
     // A fence breaks because another rank has died. The launcher is about to name that one and end this one, which
     // must not get in first with a report of its own.
     if (status != PMIX_SUCCESS) ::sleep(1);

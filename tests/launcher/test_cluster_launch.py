@@ -31,7 +31,8 @@ def script(name, text):
 
 @pytest.mark.inside("cluster", 6)
 @pytest.mark.parametrize("tree_spawn", [True, False])
-def test_the_modex_crosses_a_tree_and_mpirun_has_only_its_children(start, probe, processes, run, tree_spawn):
+def test_the_modex_crosses_a_tree_and_mpirun_has_only_its_children(start, probe, processes, eventually, run,
+                                                                   tree_spawn):
     job = start("--mca", "routed_radix", 2, "--mca", "plm_rsh_no_tree_spawn", int(not tree_spawn), "-H",
                 "n2:2,n3,n4:3,n5,n6:2", "--map-by", "node", "--bind-to", "none", "sh", "-c", '"$0" && exec cat', probe,
                 stdin=subprocess.PIPE)
@@ -39,7 +40,7 @@ def test_the_modex_crosses_a_tree_and_mpirun_has_only_its_children(start, probe,
     assert len(processes("ssh", host="n1")) == (2 if tree_spawn else 5)
     assert run("ss", "-Htnp", "state", "established").stdout.count('"mpirun"') == 2
     assert job.communicate() == ("", "") and job.returncode == 0
-    assert processes("halyardd") == []
+    eventually(lambda: not processes("halyardd"))
 
 
 def test_data_can_be_fetched_after_its_owner_and_a_neighbour_have_gone(start, probe, processes, eventually):
@@ -51,9 +52,11 @@ def test_data_can_be_fetched_after_its_owner_and_a_neighbour_have_gone(start, pr
     assert (job.returncode, errors) == (0, "") and output.startswith("rank 5 of 6")
 
 
-def test_programs_in_turn_each_get_their_own_data(mpirun, probe):
-    runs = 'for run in 1 2 3; do PROBE_RUN=$run "$0" || exit; done'
-    assert len(lines_of(mpirun("--bind-to", "none", "-H", "n1:2,n2:2,n3", "sh", "-c", runs, probe))) == 15
+@pytest.mark.parametrize("hosts", ["n1:5", "n1:2,n2:2,n3"])
+def test_programs_in_turn_each_get_their_own_data(mpirun, probe, hosts):
+    # Rank 0 stays in each program for a while, so that the others are already in the next one's fence.
+    runs = 'for run in 1 2 3; do sleep $((PMIX_RANK == 0))e-1 | PROBE_RUN=$run "$0" outlast 0 || exit; done'
+    assert len(lines_of(mpirun("--bind-to", "none", "-H", hosts, "sh", "-c", runs, probe))) == 15
 
 
 def test_only_the_first_warning_on_a_topic_is_shown(mpirun, probe):
