@@ -18,6 +18,7 @@ class Verbs {
   /// Throws if the library is missing or too old.
   Verbs();
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared.
 #define HALYARD_VERB(name, symbol) decltype(&::symbol) name = reinterpret_cast<decltype(&::symbol)>(find(#symbol))
   HALYARD_VERB(ack_async_event, ibv_ack_async_event);
   HALYARD_VERB(ack_cq_events, ibv_ack_cq_events);
