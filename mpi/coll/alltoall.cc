@@ -28,9 +28,9 @@ MPI_Request run_alltoall(Comm& comm, Form form, const Exchange& exchange,
       method.algorithm);
 }
 
-Exchange varying_exchange(const std::optional<Blocks>& sent, const Blocks& received, const Comm& comm) {
-  if (sent && !comm.is_inter()) check_separate((*sent)[comm.rank()], received[comm.rank()]);
-  return {sent ? *sent : received, received, !sent};
+Exchange varying_exchange(const Blocks& sent, const Blocks& received, bool is_in_place, const Comm& comm) {
+  if (!is_in_place && !comm.is_inter()) check_separate(sent[comm.rank()], received[comm.rank()]);
+  return {sent, received, is_in_place};
 }
 
 }  // namespace
@@ -55,16 +55,15 @@ MPI_Request alltoallv(const void* sendbuf, Integers sendcounts, Integers sdispls
                       Integers recvcounts, Integers rdispls, MPI_Datatype recvtype, Comm& comm, Form form) {
   const auto received = coll::Blocks::checked(comm.peer_count(), recvbuf, recvcounts, rdispls, recvtype,
                                               {"recvbuf", "recvcounts", "rdispls", "recvtype"});
-  std::optional<coll::Blocks> sent;
-  if (!coll::is_in_place(sendbuf, comm)) {
-    sent = coll::Blocks::checked(comm.peer_count(), sendbuf, sendcounts, sdispls, sendtype,
-                                 {"sendbuf", "sendcounts", "sdispls", "sendtype"});
-  }
-  const coll::Exchange exchange = coll::varying_exchange(sent, received, comm);
-  const coll::tuned::Choice choice({coll::Collective::alltoallv, comm.size(), 0, true, exchange.is_in_place}, comm);
+  const bool is_in_place = coll::is_in_place(sendbuf, comm);
+  const auto sent = is_in_place ? received
+                                : coll::Blocks::checked(comm.peer_count(), sendbuf, sendcounts, sdispls, sendtype,
+                                                        {"sendbuf", "sendcounts", "sdispls", "sendtype"});
+  const coll::Exchange exchange = coll::varying_exchange(sent, received, is_in_place, comm);
+  const coll::tuned::Choice choice({coll::Collective::alltoallv, comm.size(), 0, true, is_in_place}, comm);
   if (comm.is_inter()) return coll::run_alltoall(comm, form, exchange);
   const coll::Ways ways(comm, form, choice.is_steered());
-  if (ways.shared && sent) return coll::shared::alltoall(ways.shared, exchange);
+  if (ways.shared && !is_in_place) return coll::shared::alltoall(ways.shared, exchange);
   return coll::run_alltoall(comm, form, exchange, choice.take());
 }
 
@@ -73,16 +72,15 @@ MPI_Request alltoallw(const void* sendbuf, Integers sendcounts, Integers sdispls
                       Form form) {
   const auto received = coll::Blocks::checked(comm.peer_count(), recvbuf, recvcounts, rdispls, recvtypes,
                                               {"recvbuf", "recvcounts", "rdispls", "recvtypes"});
-  std::optional<coll::Blocks> sent;
-  if (!coll::is_in_place(sendbuf, comm)) {
-    sent = coll::Blocks::checked(comm.peer_count(), sendbuf, sendcounts, sdispls, sendtypes,
-                                 {"sendbuf", "sendcounts", "sdispls", "sendtypes"});
-  }
-  const coll::Exchange exchange = coll::varying_exchange(sent, received, comm);
+  const bool is_in_place = coll::is_in_place(sendbuf, comm);
+  const auto sent = is_in_place ? received
+                                : coll::Blocks::checked(comm.peer_count(), sendbuf, sendcounts, sdispls, sendtypes,
+                                                        {"sendbuf", "sendcounts", "sdispls", "sendtypes"});
+  const coll::Exchange exchange = coll::varying_exchange(sent, received, is_in_place, comm);
   const coll::Ways ways(comm, form);
-  if (ways.shared && sent) return coll::shared::alltoall(ways.shared, exchange);
+  if (ways.shared && !is_in_place) return coll::shared::alltoall(ways.shared, exchange);
   return coll::run_alltoall(comm, form, exchange,
-                            {sent ? coll::tuned::Alltoall::linear : coll::tuned::Alltoall::pairwise});
+                            {is_in_place ? coll::tuned::Alltoall::pairwise : coll::tuned::Alltoall::linear});
 }
 
 }  // namespace halyard::mpi

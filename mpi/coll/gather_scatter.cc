@@ -9,8 +9,10 @@ namespace {
 
 /// `make_blocks` is called only at the root.
 [[gnu::always_inline]] inline Fan checked_fan(Comm& comm, int root, const UncheckedData& own, const auto& make_blocks) {
-  Fan fan{root, std::nullopt, std::nullopt};
-  if (is_root(comm, root)) fan.blocks = make_blocks();
+  // Braces would have the compiler clear all of it, which takes as long as the rest of a short call.
+  Fan fan;
+  fan.root = root;
+  if (is_root(comm, root)) fan.blocks.emplace(make_blocks());
   if (root != MPI_ROOT) fan.own = own_data(own, fan.blocks.has_value());
   if (fan.blocks && fan.own) check_separate(*fan.own, (*fan.blocks)[root]);
   return fan;

@@ -89,6 +89,7 @@ TEST(Algorithms, OfAllreduceGiveAllRanksTheSameBits) {
   for (const Pattern& it : patterns) {
     if (it.collective != "allreduce") continue;
     const Forced forced(it.collective, it.number, {.segment = 64});
+    SCOPED_TRACE(it.name);
     check_same_bits(301);
   }
 }
