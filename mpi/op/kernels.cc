@@ -11,9 +11,16 @@ namespace {
 
 using layout::Quad;
 
+/// Of two NaNs the processor keeps the first, and the compiler may swap the operands in one loop and not in another.
+template <class T>
+[[gnu::always_inline]] inline T unless_nan(T a, T b) {
+  if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) return __builtin_isnan(a) ? a : b;
+  return b;
+}
+
 // Integers are added and multiplied as unsigned, which wraps. The factor 1U keeps short ones from becoming `int`.
-constexpr auto sum = [](auto a, auto b) { return a + b; };
-constexpr auto product = [](auto a, auto b) { return 1U * a * b; };
+constexpr auto sum = [](auto a, auto b) { return a + unless_nan(a, b); };
+constexpr auto product = [](auto a, auto b) { return 1U * a * unless_nan(a, b); };
 constexpr auto minimum = [](auto a, auto b) { return a < b ? a : b; };
 constexpr auto maximum = [](auto a, auto b) { return a > b ? a : b; };
 constexpr auto bit_and = [](auto a, auto b) { return a & b; };

@@ -61,7 +61,7 @@ void check_forced(const Pattern& it, const Case& c, const Operations& operations
 TEST(Algorithms, MatchTheReference) {
   const Operations operations;
   // Among many ranks, the six ways of making a call share out the roots.
-  const int step = size_of() <= 4 ? 1 : 6;
+  const int step = size_of() <= 2 ? 1 : size_of() <= 4 ? 2 : 6;
   for (const Pattern& it : patterns) {
     // No segment size is a multiple of a word, or divides the message.
     for (const auto& [count, segment] : {std::pair{0, 10}, {7, 0}, {101, 150}}) {

@@ -24,6 +24,7 @@ class Gauge {
     EXPECT_EQ(MPI_T_pvar_get_index(name.c_str(), variable_class, &index), MPI_SUCCESS) << name;
     MPI_T_pvar_session_create(&session_);
     EXPECT_EQ(MPI_T_pvar_handle_alloc(session_, index, nullptr, &handle_, &count), MPI_SUCCESS);
+    MPI_T_pvar_start(session_, MPI_T_PVAR_ALL_HANDLES);
   }
   Gauge(const Gauge&) = delete;
   ~Gauge() { MPI_T_pvar_session_free(&session_); }

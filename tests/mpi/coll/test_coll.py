@@ -18,7 +18,9 @@ def test_collectives(mpi_suite, ranks):
 @pytest.mark.parametrize("ranks", [1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 16])
 def test_every_algorithm(mpi_suite, ranks, hosts):
     only = "Algorithms.*" + (":Patterns.*" if ranks in (2, 6) else "")
-    mpi_suite("tuned", ranks, only=only + ("" if ranks in (2, 6) else "-*EagerLimit"), hosts=hosts)
+    # Each of the rig's hosts believes that it has the cores to itself.
+    parameters = {"mpi_yield_when_idle": 1} if hosts else {}
+    mpi_suite("tuned", ranks, parameters, only if ranks in (2, 6) else only + "-*EagerLimit", hosts)
 
 
 def test_parameters_and_hints(mpi_suite):
