@@ -27,6 +27,7 @@ class TreeBuilder {
   explicit TreeBuilder(const std::vector<RulesLine>& lines) : lines_(lines) {
     std::string text;
     for (const RulesLine& line : lines) ends_.push_back(std::ssize(text.append(line.text).append("\n")));
+    std::ranges::replace(text, '\t', ' ');  // JSON forbids them in strings.
     stream_.str(without_last_commas(std::move(text)));
   }
 
