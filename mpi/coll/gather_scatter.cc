@@ -9,7 +9,7 @@ namespace {
 
 /// `make_blocks` is called only at the root.
 [[gnu::always_inline]] inline Fan checked_fan(Comm& comm, int root, const UncheckedData& own, const auto& make_blocks) {
-  // Braces would have the compiler clear all of it, which takes as long as the rest of a short call.
+  // Braces would have the compiler clear all of it, which shows in a short call.
   Fan fan;
   fan.root = root;
   if (is_root(comm, root)) fan.blocks.emplace(make_blocks());

@@ -58,7 +58,7 @@ class Reader {
     const std::string first = lower_case(words_.front().text);
     if (!first.starts_with(version_prefix)) return;
     ++next_;
-    const auto version = parse_integer<int>(first.substr(version_prefix.size()));
+    const int version = parse_integer<int>(first.substr(version_prefix.size())).value_or(0);
     if (version != 1 && version != 2) fail(Error("{} is no known format; there are versions 1 and 2", quote(first)));
     has_requests_ = version == 2;
   }
