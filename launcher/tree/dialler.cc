@@ -34,8 +34,8 @@ Dialler::Dialler(EventLoop& loop, int node, const Token& secret, std::function<v
 
 void Dialler::dial(const Contact& contact, std::chrono::milliseconds patience, std::chrono::milliseconds delay) {
   contact_ = contact;
-  std::ranges::stable_partition(
-      contact_.addresses, [this](const IpAddress& each) { return !last_address_ || !each.is_same(*last_address_); });
+  std::stable_partition(contact_.addresses.begin(), contact_.addresses.end(),
+                        [this](const IpAddress& each) { return !last_address_ || !each.is_same(*last_address_); });
   attempts_.clear();
   for (const IpAddress& address : contact_.addresses) attempts_.emplace_back(address);
   tries_ = 0;
