@@ -19,7 +19,7 @@ struct Call {
   bool is_in_place = false;  ///< Only where that has to be so on all ranks or none.
 };
 
-/// Whether the communicator's hosts all represent numbers alike, so that a message may be cut at any byte.
+/// Whether the job's hosts all represent numbers alike, so that a message may be cut at any byte.
 bool has_like_hosts(const Comm& comm);
 
 [[gnu::always_inline]] inline bool meets(Needs needs, const Call& call, const Comm& comm) {
