@@ -66,5 +66,6 @@ def test_under_mpirun(rig, prefix, build, cross, suite, tmp_path):
     exported = [word for name in [*SETTINGS, "LSAN_OPTIONS"] for word in ("-x", name)]
     result = rig("cluster", 2, prefix / "bin/mpirun", "--hostfile", hosts, "--bind-to", "none", *exported,
                  "--host", "n2:2", "-n", 2, *EMULATOR, *suite.command(cross), ":",
-                 "--host", "n1", "-n", 1, *suite.command(build), env=SETTINGS, timeout=600)
+                 "--host", "n1", "-n", 1, "env", "HALYARD_TEST_SECOND_PROGRAM=1", *suite.command(build),
+                 env=SETTINGS, timeout=600)
     suite.expect_passed(result)

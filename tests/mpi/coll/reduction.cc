@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 
 #include "tests/mpi/coll/checks.h"
@@ -123,7 +124,9 @@ void check_same_bits(int count) {
     for (const Word word : words_from(0, rank_in(), 0, count))
       values.push_back(std::ldexp(word, static_cast<int>(word % 40)) / 3);
     values[0] = rank_in() % 2 == 0 ? 0.0 : -0.0;
-    values[1] = std::bit_cast<double>(0x7ff8000000000000 + rank_in());
+    // Of two NaNs, unlike processors need not pass on the same one.
+    const int payload = std::getenv("HALYARD_TEST_BYTE_ORDERS") == nullptr ? rank_in() : 1;
+    values[1] = std::bit_cast<double>(0x7ff8000000000000 + payload);
     MPI_Allreduce(MPI_IN_PLACE, values.data(), count, MPI_DOUBLE, op, MPI_COMM_WORLD);
     std::vector<std::uint64_t> mine(count);
     std::transform(values.begin(), values.end(), mine.begin(),

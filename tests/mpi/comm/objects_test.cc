@@ -1,6 +1,7 @@
 // What hangs on communicators: attributes, info, names and error handlers.
 
 #include <climits>
+#include <cstdlib>
 #include <optional>
 #include <vector>
 
@@ -81,7 +82,7 @@ TEST(Attributes, AFailingCallbacksCodeComesBackUnchanged) {
 
 TEST(Attributes, Predefined) {
   EXPECT_EQ(attribute(MPI_COMM_WORLD, MPI_TAG_UB), INT_MAX);
-  EXPECT_EQ(attribute(MPI_COMM_WORLD, MPI_APPNUM), 0);
+  EXPECT_EQ(attribute(MPI_COMM_WORLD, MPI_APPNUM), std::getenv("HALYARD_TEST_SECOND_PROGRAM") != nullptr ? 1 : 0);
   EXPECT_GE(attribute(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE), 1);
   expect_error(MPI_ERR_KEYVAL, "is predefined", [] { return MPI_Comm_set_attr(MPI_COMM_WORLD, MPI_TAG_UB, nullptr); });
   int key = MPI_KEYVAL_INVALID;
