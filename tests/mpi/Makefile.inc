@@ -7,6 +7,7 @@ EXTRA_DIST += tests/mpi/test_library.py
 
 include tests/mpi/cluster/Makefile.inc
 include tests/mpi/coll/Makefile.inc
+include tests/mpi/coll_shared/Makefile.inc
 include tests/mpi/comm/Makefile.inc
 include tests/mpi/datatype/Makefile.inc
 include tests/mpi/network/Makefile.inc
