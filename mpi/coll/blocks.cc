@@ -11,8 +11,8 @@ void check_counts(int ranks, Integers counts, const char* name) {
   }
 }
 
-Blocks Blocks::checked(int ranks, const void* address, Integers counts, Integers displacements, MPI_Datatype type,
-                       const BlockNames& names) {
+[[gnu::flatten]] Blocks Blocks::checked(int ranks, const void* address, Integers counts, Integers displacements,
+                                        MPI_Datatype type, const BlockNames& names) {
   const Blocks blocks = varying(const_cast<void*>(address), counts, displacements, committed_type(type, names.type));
   blocks.check(ranks, type, names);
   return blocks;
@@ -29,14 +29,19 @@ Blocks Blocks::checked(int ranks, const void* address, Integers counts, Integers
 void Blocks::check(int ranks, MPI_Datatype type, const BlockNames& names) const {
   check_counts(ranks, counts_, names.counts);
   if (displacements_.is_null()) throw_null(names.displacements);
+  Count largest = 0;
+  for (int rank = 0; rank < ranks; ++rank) largest = std::max(largest, counts_[rank]);
+  // With one datatype, all blocks pass if the largest does.
+  if (types_ == nullptr) {
+    UncheckedData{first_.address, largest, type, {names.buffer, names.counts, names.type}}.checked();
+    return;
+  }
   for (int rank = 0; rank < ranks; ++rank) {
     if (counts_[rank] == 0) continue;
     // Displacements in bytes may be absolute addresses.
-    const bool is_absolute = types_ != nullptr && first_.address == MPI_BOTTOM;
+    const bool is_absolute = first_.address == MPI_BOTTOM;
     const void* address = displaced(first_.address, is_absolute ? displacements_[rank] : 0);
-    UncheckedData{
-        address, counts_[rank], types_ != nullptr ? types_[rank] : type, {names.buffer, names.counts, names.type}}
-        .checked();
+    UncheckedData{address, counts_[rank], types_[rank], {names.buffer, names.counts, names.type}}.checked();
   }
 }
 

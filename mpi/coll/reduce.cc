@@ -14,7 +14,8 @@ void reduce_between(Executor& executor, const Team& remote, const Operands& oper
   if (remote.rank() == 0) executor.send(remote[root], total);
 }
 
-Operands checked_operands(const void* sendbuf, const UncheckedData& recvbuf, Op& op, int root, const Comm& comm) {
+[[gnu::always_inline]] inline Operands checked_operands(const void* sendbuf, const UncheckedData& recvbuf, Op& op,
+                                                        int root, const Comm& comm) {
   if (is_root(comm, root)) {
     const Data output = recvbuf.checked();
     return {Reduction(op, *output.type), root == MPI_ROOT ? output : checked_input(sendbuf, output, true),

@@ -29,7 +29,18 @@ const Param<int> sleep_after{{
     .level = 5,
 }};
 
+const Param<bool> evens_out{{
+    .name = "mpi_even_out_crowded_cpus",
+    .help = "With at least two ranks for each CPU and no binding, move a waiting rank back to the CPU that an even "
+            "spread gives it. It stays unbound",
+    .default_value = true,
+    .level = 6,
+}};
+
 constexpr int spins_on_own_cpu = 512;
+constexpr int spins_when_expected = 256;
+constexpr std::int64_t shortest_stay_ns = 500'000;
+constexpr std::int64_t longest_stay_ns = 1'000'000'000;
 constexpr int yields_per_check = 16;
 constexpr int least_yields = 32;
 constexpr std::int64_t long_yield_ns = 700'000;
@@ -40,7 +51,9 @@ constexpr std::int64_t crowded_sleep_after_ns = 200'000;
 constexpr std::int64_t rationed_sleep_after_ns = 20'000;
 
 int local_ranks = 1;
+int own_place = 0;
 int ranks_per_cpu = 1;
+int spins_granted = 0;
 bool cpu_is_shared = false;
 /// Until then, waits go from spinning straight to sleep.
 std::int64_t sleep_until_ns = 0;
@@ -95,9 +108,36 @@ std::optional<bool> yields_switch() {
   return usage.ru_nivcsw - std::exchange(switches_before, usage.ru_nivcsw) >= yields_per_check / 4;
 }
 
+/// Whether this thread was on another CPU than its rank's, and has been moved.
+bool move_home() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  const int cpus = CPU_COUNT(&allowed);
+  if (cpus < 2 || local_ranks < 2 * cpus) return false;
+  int home = -1;
+  for (int passed = 0; passed <= own_place * cpus / local_ranks;) passed += CPU_ISSET(++home, &allowed) ? 1 : 0;
+  if (sched_getcpu() == home) return false;
+  cpu_set_t only{};
+  CPU_SET(home, &only);
+  sched_setaffinity(0, sizeof only, &only);
+  sched_setaffinity(0, sizeof allowed, &allowed);
+  return true;
+}
+
+/// Ranks that yield in turn go at the pace of the fullest CPU, and the kernel is slow to move threads that are so busy.
+/// If it keeps moving this one away, it has its reasons, and is contradicted ever less often.
+void even_out(std::int64_t now) {
+  static std::int64_t stay_ns = shortest_stay_ns;
+  static std::int64_t stay_until_ns = 0;
+  if (now < stay_until_ns || now < sleep_until_ns || !evens_out.get() || library_lock.is_threaded()) return;
+  stay_ns = std::clamp(move_home() ? 2 * stay_ns : stay_ns / 2, shortest_stay_ns, longest_stay_ns);
+  stay_until_ns = now + stay_ns;
+}
+
 }  // namespace
 
-void Patience::start(int ranks_on_host) {
+void Patience::start(int ranks_on_host, int place_among_them) {
+  own_place = place_among_them;
   local_ranks = ranks_on_host;
   // A rank that is bound to one CPU has been given its own, if there are enough.
   cpu_set_t allowed{};
@@ -108,7 +148,14 @@ void Patience::start(int ranks_on_host) {
 
 bool Patience::has_more_ranks_than_cpus() { return ranks_per_cpu > 1; }
 
+void Patience::expect_soon(bool is_expected) { spins_granted = is_expected ? spins_when_expected : 0; }
+
 bool Patience::yield() {
+  if (spins_granted != 0) {
+    --spins_granted;
+    relax_cpu();
+    return true;
+  }
   const std::int64_t now = now_ns();
   if (yielding_since_ == 0) yielding_since_ = now;
   if (now < sleep_until_ns || (++yields_ > least_yields && now - yielding_since_ >= sleep_after_ns())) return false;
@@ -121,8 +168,12 @@ void Patience::yield_and_learn(std::int64_t began) {
     const LibraryLock::Released released(library_lock);
     sched_yield();
   }
-  if (const auto switches = yields_switch()) cpu_is_shared = *switches;
-  note_yield(began, now_ns());
+  const std::int64_t ended = now_ns();
+  note_yield(began, ended);
+  if (const auto switches = yields_switch()) {
+    cpu_is_shared = *switches;
+    if (ranks_per_cpu > 1) even_out(ended);
+  }
   // On a shared CPU spinning pays only where others compute there and the awaited rank may be running elsewhere.
   const bool spins = !yield_when_idle.get() && (!cpu_is_shared || (began < sleep_until_ns && ranks_per_cpu == 1));
   spin_limit_ = spins ? spins_on_own_cpu : 0;

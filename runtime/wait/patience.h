@@ -13,9 +13,14 @@ namespace halyard {
 /// that way, so it is read.
 class Patience {
  public:
-  static void start(int ranks_on_host);
+  static void start(int ranks_on_host, int place_among_them);
   /// By this process's affinity, and so alike from run to run.
   static bool has_more_ranks_than_cpus();
+
+  /// Whether waits do without spinning, since others need the CPU.
+  static bool yields_at_once() { return spin_limit_ == 0; }
+  /// Says that nobody else has a use for this CPU before the next wait ends, so that spins a little all the same.
+  static void expect_soon(bool is_expected);
 
   /// Call after each fruitless poll. False once the caller should sleep. May let go of the library lock.
   bool pause() {

@@ -8,6 +8,7 @@
 #include "transport/pml/credit.h"
 #include "transport/pml/rendezvous.h"
 #include "transport/pml/sender.h"
+#include "transport/pml/shared_area.h"
 
 namespace halyard::pml {
 namespace {
@@ -161,6 +162,10 @@ void Engine::wait_until(const Ready& ready) {
   }
 }
 
+void Engine::make_progress() {
+  if (poll(false)) run_tasks();
+}
+
 bool Engine::test(FunctionRef<bool()> ready) {
   int round = 0;
   for (; !ready(); ++round) {
@@ -177,7 +182,9 @@ void start(Modex& modex) { start(modex, btl::selected_components(modex.job())); 
 
 void start(Modex& modex, const std::vector<btl::Component>& components) {
   start_credit();
-  Patience::start(static_cast<int>(modex.job().local_ranks.size()));
+  const std::vector<int>& ranks = modex.job().local_ranks;
+  const auto own = std::find(ranks.begin(), ranks.end(), static_cast<int>(modex.job().self.rank));
+  Patience::start(static_cast<int>(ranks.size()), static_cast<int>(own - ranks.begin()));
   engine = new Engine(modex, components);
 }
 
@@ -200,6 +207,8 @@ void wait_for_unfinished(const Operation& operation) {
 }
 
 bool test(FunctionRef<bool()> ready) { return engine->test(ready); }
+
+void make_progress() { engine->make_progress(); }
 
 void take_arrivals() {
   engine->poll_transports_until([] { return false; });

@@ -40,6 +40,7 @@ class Engine final : Sleeper::Source {
   template <class Ready>
   void wait_until(const Ready& ready);
   bool test(FunctionRef<bool()> ready);
+  void make_progress();
   /// Takes arrivals, while there are any, and runs no task. True if it gave up on a flood of them.
   bool poll_transports_until(FunctionRef<bool()> ready);
   bool is_settled() const;

@@ -189,7 +189,8 @@ MPI_Request allgather(const Hosts& hosts, Comm& comm, Form form, const std::opti
 }
 
 bool suits_alltoall(const Hosts& hosts, Count block_bytes) {
-  return block_bytes <= longest_alltoall_block &&
+  // Blocks lose their datatypes on their way to the leader, which a job of unlike hosts cannot afford.
+  return !pml::job_is_mixed && block_bytes <= longest_alltoall_block &&
          block_bytes * std::ssize(hosts.ranks) * hosts.most_ranks <= most_held_by_a_leader;
 }
 

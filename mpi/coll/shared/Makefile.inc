@@ -9,4 +9,5 @@ mpi_libcore_la_SOURCES += \
   mpi/coll/shared/shared_reduction.cc \
   mpi/coll/shared/site.cc mpi/coll/shared/site.h \
   mpi/coll/shared/split.cc mpi/coll/shared/split.h \
+  mpi/coll/shared/stream.h \
   mpi/coll/shared/tree.cc mpi/coll/shared/tree.h

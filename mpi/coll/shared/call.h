@@ -12,11 +12,32 @@
 namespace halyard::mpi::coll::shared {
 
 /// Long data goes in chunks, so that readers start while the writer goes on. Readers work the size out from the total.
-inline int chunk_bits_for(std::size_t total) { return std::clamp(static_cast<int>(std::bit_width(total)) - 3, 13, 16); }
+/// Where all write at the same time, short chunks would let nobody start sooner.
+inline constexpr int longest_chunk_bits = 16;
+inline constexpr int shortest_chunk_bits = 14;
+inline constexpr std::size_t shortest_chunk = std::size_t{1} << shortest_chunk_bits;
+inline int chunk_bits_for(std::size_t total) {
+  return std::clamp(static_cast<int>(std::bit_width(total)) - 2, shortest_chunk_bits, longest_chunk_bits);
+}
+
+/// Posts a contiguous run of bytes.
+[[gnu::always_inline]] inline bool try_post_bytes(Area& area, Step step, Area::Label label, const std::byte* from,
+                                                  std::size_t size) {
+  std::byte* const to = area.try_reserve(step, size);
+  if (to == nullptr) return false;
+  area.write(to, layout::Buffer::of(from, size), 0, size);
+  area.publish(step, label);
+  return true;
+}
 
 /// What all calls have in common. None refers to its constructor's arguments afterwards.
 class Call : Pinned {
  public:
+  /// Makes the whole call without an object, if it is short and `find(member)` has the posts that it needs. Otherwise
+  /// it has at most made all of its posts, and done what may be done again.
+  static bool try_at_once(Area& /*area*/, const auto& /*find*/, const auto&... /*arguments*/) { return false; }
+  void skip_posts() { next_post_ = never; }
+
   bool has_failed() const { return sizes_.has_failed() || other_counts_ != nobody; }
   void throw_if_failed() const {
     if (has_failed()) [[unlikely]]
@@ -44,15 +65,6 @@ class Call : Pinned {
   void read_next(Step step) {
     next_read_ = step;
     if (step != never) area_.pass(step);
-  }
-
-  /// Posts a contiguous run of bytes.
-  [[gnu::always_inline]] bool try_post_bytes(Step step, Area::Label label, const std::byte* from, std::size_t size) {
-    std::byte* const to = area_.try_reserve(step, size);
-    if (to == nullptr) return false;
-    area_.write(to, layout::Buffer::of(from, size), 0, size);
-    area_.publish(step, label);
-    return true;
   }
 
   /// Whether all those members have posted in this step. `inspect` sees each one's post once, however often this fails.

@@ -55,8 +55,8 @@ class Fold : public Call {
   }
   /// Posts a result, or why there is none.
   bool try_post_result(Step step, const std::byte* result, std::size_t size) {
-    if (!has_failed()) return try_post_bytes(step, label_, result, size);
-    return try_post_bytes(step, spoilt, bytes_of(mismatch_).data(), sizeof mismatch_);
+    if (!has_failed()) return try_post_bytes(area_, step, label_, result, size);
+    return try_post_bytes(area_, step, spoilt, bytes_of(mismatch_).data(), sizeof mismatch_);
   }
 
   /// Combines `size` bytes of each member's into `out`. This rank's are `own`, and the others' lie at

@@ -22,6 +22,27 @@ class Flat : public Fold {
     if (output == nullptr) next_read_ = never;
   }
 
+  [[gnu::always_inline]] static bool try_at_once(Area& area, const auto& find, const Reduction& reduction,
+                                                 const Data& input, const Data* output, std::span<const int> sources,
+                                                 Posts posts) {
+    const layout::Buffer own = input.buffer();
+    const Kernel kernel = reduction.packed_kernel();
+    if (own.size > cache_line || own.size == 0 || !own.is_contiguous() || kernel == nullptr) return false;
+    const std::size_t posted = posts == Posts::input ? own.size : 0;
+    if (posts != Posts::nothing && !try_post_bytes(area, 0, own.size, own.base, posted)) return false;
+    if (output == nullptr) return true;
+    std::byte sum[cache_line];
+    const std::byte* right = nullptr;
+    for (std::size_t index = sources.size(); index-- != 0;) {
+      const Area::Post post = sources[index] == area.rank() ? Area::Post{own.base, own.size} : find(sources[index]);
+      if (post.label != own.size) return false;
+      if (right != nullptr) kernel(post.data, right, sum, own.size);
+      right = right != nullptr ? sum : post.data;
+    }
+    if (right != output->buffer().base) copy_few(output->buffer().base, right, own.size);
+    return true;
+  }
+
   [[gnu::always_inline]] bool advance() {
     return conclude(post_and_read([this] { return try_post(); }, [this] { return try_read(); }));
   }
@@ -29,7 +50,7 @@ class Flat : public Fold {
  private:
   [[gnu::always_inline]] bool try_post() {
     const std::size_t size = std::min(chunk_, unposted_);
-    if (!try_post_bytes(next_post_, label_, input_ + next_post_ * chunk_, size)) return false;
+    if (!try_post_bytes(area_, next_post_, label_, input_ + next_post_ * chunk_, size)) return false;
     unposted_ -= size;
     next_post_ = unposted_ != 0 ? next_post_ + 1 : never;
     return true;

@@ -6,18 +6,9 @@
 
 #include "mpi/coll/blocks.h"
 #include "mpi/coll/shared/call.h"
+#include "mpi/coll/shared/stream.h"
 
 namespace halyard::mpi::coll::shared {
-
-enum class Contents {
-  /// One block, for all readers. The label is its size.
-  common,
-  /// A block for each other member, from the next one on round the ring, so that all have something to read at any
-  /// time. The label is the size of one.
-  equal_blocks,
-  /// The same behind a table of where each but the last ends. The label is the size of the whole.
-  varying_blocks,
-};
 
 /// A rank's part in a movement.
 struct Part {
@@ -45,7 +36,7 @@ class Places {
     for (int member = 0; member < members; ++member) std::construct_at(each_ + member, (*blocks)[member].buffer());
   }
 
-  [[gnu::always_inline]] layout::Buffer operator[](int member) const {
+  [[gnu::always_inline]] layout::Buffer operator()(int member) const {
     if (each_ != nullptr) return each_[member];
     layout::Buffer block = first_;
     block.base = static_cast<std::byte*>(displaced(block.base, static_cast<Count>(member * stride_)));
@@ -65,6 +56,8 @@ class Movement : public Call {
  public:
   [[gnu::always_inline]] Movement(Site& site, const Part& part)
       : Call(site),
+        streams_(area_),
+        is_mutual_(part.posts && !part.sources.empty()),
         sent_(part.sent, site.size(), scratch_),
         received_(part.received, site.size(), scratch_),
         sources_(part.sources),
@@ -75,48 +68,77 @@ class Movement : public Call {
     if (part.posts) measure();
   }
 
+  [[gnu::always_inline]] static bool try_at_once(Area& area, const auto& find, const Part& part) {
+    if (part.posts && !try_post_at_once(area, *part.sent)) return false;
+    if (part.copies_own) {
+      const layout::Buffer from = (*part.sent)[area.rank()].buffer();
+      if (!from.is_contiguous() || !try_copy_few(from.base, from.size, (*part.received)[area.rank()].buffer()))
+        return false;
+    }
+    const Streams<contents> streams(area);
+    for (const int member : part.sources) {
+      if (member == area.rank()) continue;
+      const layout::Buffer target = (*part.received)[member].buffer();
+      const Area::Post head = find(member);
+      if (head.data == nullptr) return false;
+      const auto [begin, end] = streams.locate(member, head);
+      if (end > shortest_chunk || !try_copy_few(head.data + begin, end - begin, target)) return false;
+    }
+    return true;
+  }
+
   [[gnu::always_inline]] bool advance() {
-    const bool is_over = post_and_read([this] { return try_post(); },
-                                       [this] { return has_read_heads_ ? try_read_chunk() : try_read_heads(); });
+    const bool is_over = post_and_read(
+        [this] __attribute__((always_inline)) { return try_post(); }, [this]
+        __attribute__((always_inline)) { return has_read_heads_ ? try_read_chunk() : try_read_heads(); });
     // At the first pause, when it holds nobody up.
-    if (std::exchange(copies_own_, false)) sizes_.copy(sent_[area_.rank()], received_[area_.rank()]);
+    if (std::exchange(copies_own_, false)) sizes_.copy(sent_(area_.rank()), received_(area_.rank()));
     return is_over;
   }
 
  private:
-  using TableEntry = std::uint64_t;
+  [[gnu::always_inline]] static bool try_post_at_once(Area& area, const Blocks& sent) {
+    const Streams<contents> streams(area);
+    const auto block_for = [&](int member) { return sent[member].buffer(); };
+    const Area::Label label = streams.own_label(block_for);
+    std::byte* to =
+        streams.total_for(label) <= shortest_chunk ? area.try_reserve(0, streams.total_for(label)) : nullptr;
+    if (to == nullptr) return false;
+    to = streams.write_table(to, block_for);
+    for (int index = 0; index < streams.blocks(); ++index) {
+      const layout::Buffer block = block_for(streams.member_at(index));
+      area.write(to, block, 0, block.size);
+      to += block.size;
+    }
+    area.publish(0, label);
+    return true;
+  }
 
-  std::size_t others() const { return area_.size() - 1; }
-  std::size_t table_size() const {
-    return contents == Contents::varying_blocks ? (others() - 1) * sizeof(TableEntry) : 0;
+  [[gnu::always_inline]] static bool try_copy_few(const std::byte* from, std::size_t size, const layout::Buffer& to) {
+    if (size != to.size || size > cache_line || !to.is_contiguous()) return false;
+    if (from != to.base) copy_few(to.base, from, size);
+    return true;
   }
-  std::size_t total_for(Area::Label label) const {
-    return contents == Contents::equal_blocks ? label * others() : label;
-  }
-  layout::Buffer outgoing(std::size_t index) const {
-    if (contents == Contents::common) return sent_[area_.rank()];
-    const int member = area_.rank() + 1 + static_cast<int>(index);
-    return sent_[member < area_.size() ? member : member - area_.size()];
+
+  int chunk_bits(Area::Label label) const {
+    return is_mutual_ ? longest_chunk_bits : chunk_bits_for(streams_.total_for(label));
   }
 
   void measure() {
-    label_ = table_size();
-    for (std::size_t index = 0; index < (contents == Contents::varying_blocks ? others() : 1); ++index) {
-      label_ += outgoing(index).size;
-    }
-    unposted_ = total_for(label_);
-    if (unposted_ >> chunk_bits_for(SIZE_MAX) >= Area::step_limit) [[unlikely]]
+    label_ = streams_.own_label(sent_);
+    unposted_ = streams_.total_for(label_);
+    if (unposted_ >> longest_chunk_bits >= Area::step_limit) [[unlikely]]
       throw_too_long(unposted_);
   }
 
   [[gnu::always_inline]] bool try_post() {
-    const std::size_t size = std::min(unposted_, std::size_t{1} << chunk_bits_for(total_for(label_)));
+    const std::size_t size = std::min(unposted_, std::size_t{1} << chunk_bits(label_));
     std::byte* to = area_.try_reserve(next_post_, size);
     if (to == nullptr) return false;
     std::byte* const end = to + size;
-    if (contents == Contents::varying_blocks && next_post_ == 0) to = write_table(to);
+    if (next_post_ == 0) to = streams_.write_table(to, sent_);
     while (to != end) {
-      const layout::Buffer block = outgoing(block_);
+      const layout::Buffer block = sent_(streams_.member_at(block_));
       const std::size_t part = std::min<std::size_t>(block.size - within_block_, end - to);
       area_.write(to, block, within_block_, part);
       to += part;
@@ -129,27 +151,12 @@ class Movement : public Call {
     return true;
   }
 
-  std::byte* write_table(std::byte* to) const {
-    TableEntry end = table_size();
-    for (std::size_t index = 0; index + 1 < others(); ++index, to += sizeof end) store(to, end += outgoing(index).size);
-    return to;
-  }
-
-  /// Where this rank's block lies in the stream that begins with `head`.
-  [[gnu::always_inline]] std::pair<std::size_t, std::size_t> locate(int member, const Area::Post& head) const {
-    if (contents == Contents::common) return {0, head.label};
-    const std::size_t index = area_.rank() - member - 1 + (member < area_.rank() ? 0 : area_.size());
-    if (contents == Contents::equal_blocks) return {index * head.label, (index + 1) * head.label};
-    const auto end_of = [&](std::size_t block) { return load<TableEntry>(head.data + block * sizeof(TableEntry)); };
-    return {index == 0 ? table_size() : end_of(index - 1), index + 1 == others() ? head.label : end_of(index)};
-  }
-
   [[gnu::always_inline]] bool try_read_heads() {
     const auto read_head = [&](int member, const Area::Post& head) __attribute__((always_inline)) {
-      const layout::Buffer target = received_[member];
-      const auto [begin, end] = locate(member, head);
+      const layout::Buffer target = received_(member);
+      const auto [begin, end] = streams_.locate(member, head);
       if (end - begin != target.size) note_size(member, end - begin, target.size);
-      Remainder rest{member, chunk_bits_for(total_for(head.label)), begin, begin, std::min(end, begin + target.size)};
+      Remainder rest{member, chunk_bits(head.label), begin, begin, std::min(end, begin + target.size)};
       if (step_of(rest) == 0) read(rest, head, target);
       if (rest.position != rest.end) site_.remainders.push_back(rest);
     };
@@ -163,7 +170,7 @@ class Movement : public Call {
     Remainder& rest = site_.remainders[earliest_];
     const Area::Post post = area_.find(rest.member, next_read_);
     if (post.data == nullptr) return false;
-    read(rest, post, received_[rest.member]);
+    read(rest, post, received_(rest.member));
     if (rest.position == rest.end) {
       rest = site_.remainders.back();
       site_.remainders.pop_back();
@@ -195,6 +202,8 @@ class Movement : public Call {
     rest.position += bytes.size();
   }
 
+  Streams<contents> streams_;
+  bool is_mutual_;
   Places sent_;
   Places received_;
   std::span<const int> sources_;
@@ -204,7 +213,7 @@ class Movement : public Call {
 
   Area::Label label_ = 0;
   std::size_t unposted_ = 0;
-  std::size_t block_ = 0;
+  int block_ = 0;
   std::size_t within_block_ = 0;
 };
 

@@ -43,7 +43,10 @@ class Pending : public Request, pml::Task, Area::Waiter, public Link<Pending> {
 template <class Kind>
 class PendingCall final : public Pending, public Pooled<PendingCall<Kind>> {
  public:
-  PendingCall(Site& site, Comm& comm, const auto&... arguments) : Pending(site, comm), call_(site, arguments...) {}
+  PendingCall(Site& site, Comm& comm, bool has_posted, const auto&... arguments)
+      : Pending(site, comm), call_(site, arguments...) {
+    if (has_posted) call_.skip_posts();
+  }
 
   void check() const override {
     if (failure_) std::rethrow_exception(failure_);
@@ -56,6 +59,7 @@ class PendingCall final : public Pending, public Pooled<PendingCall<Kind>> {
   Kind call_;
 };
 
+void pass_milestone(const Area& area);
 void wait_for_turn(Site& site);
 
 /// Ends a blocking call, however it is left.
@@ -74,13 +78,29 @@ class Turn : Pinned {
 /// Runs `Kind(site, arguments...)` as the site's next call. The blocking form has no request.
 template <class Kind>
 [[gnu::always_inline]] inline MPI_Request run(Site& site, Comm& comm, Form form, const auto&... arguments) {
+  Area& area = *site.area;
+  if (area.is_at_milestone()) [[unlikely]]
+    pass_milestone(area);
+  const bool is_first = site.queue.empty();
+  const auto find = [&](int member) __attribute__((always_inline)) {
+    const Area::Post post = area.find(member, 0);
+    return post.data == nullptr && form == Form::blocking && pml::spin_for_reply(area) ? area.find(member, 0) : post;
+  };
+  if (is_first && Kind::try_at_once(area, find, arguments...)) {
+    area.end_call();
+    return form == Form::blocking ? MPI_REQUEST_NULL : finished_request();
+  }
+  const bool has_posted = is_first && area.has_posted();
   if (form != Form::blocking) {
-    return Pending::launch(std::make_unique<PendingCall<Kind>>(site, comm, arguments...));
+    return Pending::launch(std::make_unique<PendingCall<Kind>>(site, comm, has_posted, arguments...));
   }
   Kind call(site, arguments...);
+  if (has_posted) call.skip_posts();
   const Reprieve reprieve;
   const Turn turn(site);
-  while (!call.advance()) pml::wait(*site.area);
+  while (!call.advance()) {
+    if (!pml::spin_for_reply(area)) pml::wait(area);
+  }
   call.throw_if_failed();
   return MPI_REQUEST_NULL;
 }

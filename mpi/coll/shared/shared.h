@@ -17,7 +17,10 @@ struct Venue {
 
   explicit operator bool() const { return site != nullptr; }
   /// Whether there is a site, the elements are short enough for it, and the input is not immense.
-  bool can_reduce(const Reduction& reduction, const Data& input) const;
+  bool can_reduce(const Reduction& reduction, const Data& input) const {
+    return site != nullptr && (packed_size(input) <= Count{cache_line} || can_cut(reduction, input));
+  }
+  bool can_cut(const Reduction& reduction, const Data& input) const;
 };
 
 MPI_Request barrier(const Venue& venue);

@@ -14,7 +14,7 @@ class Barrier : public Call {
   bool advance() {
     const auto ignore = [](int /*member*/, const Area::Post& /*post*/) {};
     if (next_post_ != never) {
-      if (!have_posted(site_.tree.group, 0, ignore) || !try_post_bytes(0, 0, nullptr, 0)) return false;
+      if (!have_posted(site_.tree.group, 0, ignore) || !try_post_bytes(area_, 0, 0, nullptr, 0)) return false;
       next_post_ = never;
     }
     return have_posted(site_.tree.leaders, 0, ignore);
@@ -40,7 +40,7 @@ void throw_too_long(std::size_t bytes) {
       .note("make several calls, or pass --mca coll_shared_enable 0");
 }
 
-MPI_Request barrier(const Venue& venue) { return run<Barrier>(*venue.site, venue.comm, venue.form); }
+[[gnu::flatten]] MPI_Request barrier(const Venue& venue) { return run<Barrier>(*venue.site, venue.comm, venue.form); }
 
 [[gnu::flatten]] MPI_Request bcast(const Venue& venue, const Data& data, int root) {
   const Blocks block = Blocks::repeated(data);

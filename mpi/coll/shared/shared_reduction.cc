@@ -31,8 +31,7 @@ bool is_long(const Site& site, const Operands& operands, std::size_t most_read) 
 
 }  // namespace
 
-bool Venue::can_reduce(const Reduction& reduction, const Data& input) const {
-  if (site == nullptr) return false;
+bool Venue::can_cut(const Reduction& reduction, const Data& input) const {
   const std::size_t members = site->size();
   // A piece is at least half of a member's part of the largest post, and takes two steps.
   constexpr std::size_t most_bytes = Area::largest_post / 2 * (Area::step_limit / 2);

@@ -27,7 +27,9 @@ Data number(std::uint64_t& value) { return {&value, 1, &resolve<Datatype>(MPI_UI
 
 std::unique_ptr<Site> Site::open(const Team& team) {
   auto* const areas = pml::shared_areas();
-  if (!enable.get() || areas == nullptr || team.size() == 1 || team.size() > most_members) return nullptr;
+  // In a job of unlike hosts, packed data may need converting even within a host.
+  if (!enable.get() || pml::job_is_mixed || areas == nullptr || team.size() == 1 || team.size() > most_members)
+    return nullptr;
 
   std::uint64_t place = team.rank() == 0 ? areas->make(team.size()) : 0;
   run_blocking(team.comm(), [&](auto& executor) { bcast_within(executor, team, number(place), 0); });

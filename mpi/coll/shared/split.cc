@@ -32,7 +32,7 @@ void Split::plan() {
   const std::size_t others = area_.size() - 1;
   piece_ = longest_share_;
   steps_ = 1 << joins_;
-  if (const std::size_t wanted = std::size_t{1} << chunk_bits_for(longest_share_);
+  if (const std::size_t wanted = std::size_t{1} << longest_chunk_bits;
       piece_ > wanted || piece_ * others > Area::largest_post) {
     piece_ = whole_units(std::min(wanted, Area::largest_post / others));
     steps_ = static_cast<Step>((longest_share_ + piece_ - 1) / piece_) << joins_;
@@ -84,7 +84,7 @@ bool Split::try_combine() {
 
 bool Split::try_post_own_result() {
   if (next_read_ < next_post_) return false;
-  if (!try_post_bytes(next_post_, label_, own_result_, piece_of(area_.rank(), next_post_).size)) return false;
+  if (!try_post_bytes(area_, next_post_, label_, own_result_, piece_of(area_.rank(), next_post_).size)) return false;
   next_post_ = after(next_post_, 1);
   return true;
 }

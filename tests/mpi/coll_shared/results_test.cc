@@ -86,7 +86,8 @@ TEST(Results, LongElementsReachTheOperationWhole) {
   const auto add = [](void* in, void* inout, int* count, MPI_Datatype* type) {
     int bytes = 0;
     MPI_Type_size(*type, &bytes);
-    for (std::size_t at = 0; at < *count * (bytes / sizeof(int)); ++at) static_cast<int*>(inout)[at] += static_cast<int*>(in)[at];
+    for (std::size_t at = 0; at < *count * (bytes / sizeof(int)); ++at)
+      static_cast<int*>(inout)[at] += static_cast<int*>(in)[at];
   };
   MPI_Op op = MPI_OP_NULL;
   MPI_Op_create(add, 1, &op);

@@ -24,7 +24,8 @@ MPI_Op product_op() {
     const auto apply = [](void* in, void* inout, int* count, MPI_Datatype* type) {
       const int stride = *type == MPI_UINT32_T ? 1 : 2;
       auto* const rights = static_cast<std::uint32_t*>(inout);
-      for (int at = 0; at < *count * stride; at += stride) rights[at] = product(static_cast<std::uint32_t*>(in)[at], rights[at]);
+      for (int at = 0; at < *count * stride; at += stride)
+        rights[at] = product(static_cast<std::uint32_t*>(in)[at], rights[at]);
     };
     MPI_Op made = MPI_OP_NULL;
     MPI_Op_create(apply, 0, &made);
@@ -156,8 +157,9 @@ void Trial::move(MPI_Request* request) {
       received_offsets_ = offsets_of(received_.starts, received_.stride);
       sent_types_.assign(size_, sent_.type());
       received_types_.assign(size_, received_.type());
-      return CALL(Alltoallw, alltoallw, sent_.words.data(), sent_.counts.data(), sent_offsets_.data(), sent_types_.data(),
-                  received_.words.data(), received_.counts.data(), received_offsets_.data(), received_types_.data(), comm_);
+      return CALL(Alltoallw, alltoallw, sent_.words.data(), sent_.counts.data(), sent_offsets_.data(),
+                  sent_types_.data(), received_.words.data(), received_.counts.data(), received_offsets_.data(),
+                  received_types_.data(), comm_);
     default:
       return CALL(Barrier, barrier, comm_);
   }

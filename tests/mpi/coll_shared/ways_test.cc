@@ -142,8 +142,9 @@ TEST(OneHost, SizesThatDisagreeAreReportedAndTheCommunicatorWorksOn) {
     expect_mismatches_to_be_reported(
         [&](int* in, int* out, int count, MPI_Comm comm) { return reduction(in, out, count, MPI_INT, MPI_SUM, comm); });
   }
-  expect_mismatches_to_be_reported(
-      [](int* in, int* out, int count, MPI_Comm comm) { return MPI_Reduce(in, out, count, MPI_INT, MPI_SUM, 0, comm); });
+  expect_mismatches_to_be_reported([](int* in, int* out, int count, MPI_Comm comm) {
+    return MPI_Reduce(in, out, count, MPI_INT, MPI_SUM, 0, comm);
+  });
   const auto block_of = [](int count) { return count / size_of() - (count % 2); };
   expect_mismatches_to_be_reported([&](int* in, int* out, int count, MPI_Comm comm) {
     return MPI_Reduce_scatter_block(in, out, block_of(count), MPI_INT, MPI_SUM, comm);

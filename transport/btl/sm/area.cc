@@ -1,9 +1,12 @@
 #include "transport/btl/sm/area.h"
 
+#include <sched.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
+
+#include "runtime/wait/patience.h"
 
 namespace halyard::btl::sm {
 namespace {
@@ -15,6 +18,9 @@ constexpr std::size_t posts_per_lap = 32;
 constexpr std::size_t ring_use_worth_discarding = 16 * KiB;
 constexpr std::size_t smallest_timed_copy = 1 * KiB;
 constexpr int bits_for_sleepers = 64;
+constexpr Stamp shortest_burst = 4 * Area::step_limit;
+constexpr Stamp head_start_ns_per_call = 200;
+constexpr Stamp longest_head_start_ns = 3000;
 
 /// Writers and readers time copies of different sizes, so both scale theirs to this one.
 constexpr std::size_t timed_size = 64 * KiB;
@@ -110,6 +116,39 @@ void Area::report_timing(int member, const Notice& notice, std::int64_t nanoseco
   Timing timing = load<Notice::Pointer>(notice.body).timing;
   timing.nanoseconds += scaled_time(nanoseconds, size);
   seats_[member].verdict.store(std::bit_cast<std::uint64_t>(timing), std::memory_order_relaxed);
+}
+
+void Area::watch(Waiter* waiter) {
+  waiter_ = waiter;
+  (waiter != nullptr ? polled_ : blocked_).push_back(*this);
+  // Another thread has gone to sleep without asking for this.
+  own_sleep_.wake_if_asleep();
+  if (Patience::yields_at_once()) {
+    Patience::expect_soon(awaits_reply() && is_last_on_this_cpu());
+  } else if (awaited_.least == call_ && call_ > last_posted_ + shortest_burst) {
+    let_writer_get_ahead();
+  }
+}
+
+// A reader on the heels of a burst of one-way calls takes each line away just before it is written, which slows the
+// writer fivefold. Once it is some lines behind, both run at full speed.
+void Area::let_writer_get_ahead() {
+  const Awaited before = std::exchange(awaited_before_, awaited_);
+  if (before.member != awaited_.member) return;
+  // The more calls the last wait has brought, the denser the burst.
+  const Stamp calls = (call_ - before.least) / step_limit;
+  const auto pause = static_cast<std::int64_t>(std::min(calls * head_start_ns_per_call, longest_head_start_ns));
+  for (const std::int64_t end = now_ns() + pause; now_ns() < end;) relax_cpu();
+}
+
+/// Whether all members on this CPU have made the same post as this one, so that they would only wait too.
+bool Area::is_last_on_this_cpu() {
+  const int cpu = sched_getcpu();
+  if (own_.cpu.load(std::memory_order_relaxed) != cpu) own_.cpu.store(cpu, std::memory_order_relaxed);
+  return std::all_of(seats_, seats_ + size_, [&](const Seat& seat) {
+    return seat.cpu.load(std::memory_order_relaxed) != cpu ||
+           seat.notices[index_of(last_posted_)].stamp.load(std::memory_order_relaxed) >= last_posted_;
+  });
 }
 
 void Area::ring_sleepers() {

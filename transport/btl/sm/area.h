@@ -52,6 +52,8 @@ struct Seat {
   alignas(2 * cache_line) std::atomic<std::uint64_t> sleepers;
   /// What a timed post has cost its writer and a reader together.
   std::atomic<std::uint64_t> verdict;
+  /// Where this member ran when it last had to wait, if it shares that CPU.
+  std::atomic<int> cpu;
   int local_rank;
   int remark;
   alignas(2 * cache_line) std::array<Notice, notice_count> notices;
@@ -76,7 +78,7 @@ struct alignas(Seat) AreaHead {
 /// One member's view of an area. An operation that cannot go on just now fails, and leaves a note of what it awaits.
 class Area : Pinned, public Link<Area> {
  public:
-  using Step = std::uint32_t;
+  using Step = std::uint64_t;
   static constexpr Step step_limit = 1U << 24;
   static constexpr std::size_t largest_post = Seat::ring_size / 4;
   /// What a post says about itself. Its highest bit is not for use.
@@ -108,6 +110,9 @@ class Area : Pinned, public Link<Area> {
 
   /// After some 10^12 calls, the same at all members, the stamps have run out.
   bool is_worn_out() const { return call_ >= last_call; }
+  /// True of every 64th call.
+  bool is_at_milestone() const { return call_ % (2 * rough_interval) == 0; }
+  bool has_posted() const { return last_posted_ >= call_; }
   /// Promises to read nothing more from the steps before `step`.
   void pass(Step step) {
     own_.passed.store(call_ + step, std::memory_order_release);
@@ -140,7 +145,7 @@ class Area : Pinned, public Link<Area> {
     if (!is_inline_) store(notice.body, pointer_);
     notice.label = is_inline_ ? label | Notice::is_inline : label;
     notice.stamp.store(call_ + step, std::memory_order_release);
-    occupants_[index] = call_ + step;
+    occupants_[index] = last_posted_ = call_ + step;
     prefetch_for_write(&own_.notices[(index + prefetch_distance) % Seat::notice_count]);
     wake_sleepers();
   }
@@ -165,13 +170,10 @@ class Area : Pinned, public Link<Area> {
 
   /// Whether the operation that failed last is worth trying again.
   bool is_ready() const { return awaited_.word->load(std::memory_order_relaxed) >= awaited_.least; }
+  /// Whether that is another member's post in the step in which this one has just posted.
+  bool awaits_reply() const { return awaited_.least == last_posted_; }
   /// Until `unwatch`, becoming ready wakes this process. With a waiter, polling then ends the watch and calls that.
-  void watch(Waiter* waiter) {
-    waiter_ = waiter;
-    (waiter != nullptr ? polled_ : blocked_).push_back(*this);
-    // Another thread has gone to sleep without asking for this.
-    own_sleep_.wake_if_asleep();
-  }
+  void watch(Waiter* waiter);
   void unwatch() { unlink(); }
 
   // For the BTL.
@@ -213,6 +215,8 @@ class Area : Pinned, public Link<Area> {
       ring_sleepers();
   }
   void ring_sleepers();
+  void let_writer_get_ahead();
+  bool is_last_on_this_cpu();
   static bool call_waiters();
 
   static inline constinit IntrusiveList<Area> polled_;
@@ -228,7 +232,9 @@ class Area : Pinned, public Link<Area> {
   int size_;
   Stamp call_;
   Stamp all_passed_;  ///< No other member reads anything below this.
+  Stamp last_posted_ = 0;
   Awaited awaited_{};
+  Awaited awaited_before_{};
   Waiter* waiter_ = nullptr;
 
   // The post that is being written.
