@@ -38,6 +38,8 @@ const Param<bool> evens_out{{
 }};
 
 constexpr int spins_on_own_cpu = 512;
+// With more ranks than CPUs, yields that do not switch may be a passing matter, so spins are kept short.
+constexpr int spins_on_vacated_cpu = 24;
 constexpr int spins_when_expected = 256;
 constexpr std::int64_t shortest_stay_ns = 500'000;
 constexpr std::int64_t longest_stay_ns = 1'000'000'000;
@@ -176,7 +178,7 @@ void Patience::yield_and_learn(std::int64_t began) {
   }
   // On a shared CPU spinning pays only where others compute there and the awaited rank may be running elsewhere.
   const bool spins = !yield_when_idle.get() && (!cpu_is_shared || (began < sleep_until_ns && ranks_per_cpu == 1));
-  spin_limit_ = spins ? spins_on_own_cpu : 0;
+  spin_limit_ = !spins ? 0 : ranks_per_cpu > 1 ? spins_on_vacated_cpu : spins_on_own_cpu;
 }
 
 }  // namespace halyard
