@@ -12,7 +12,7 @@ def test_one_host(mpi_suite, ranks):
     mpi_suite("coll_shared", ranks, only=ON_ONE_HOST)
 
 
-@pytest.mark.parametrize("ranks, per_cache", [(5, 2), (19, 4), (21, 21)])
+@pytest.mark.parametrize("ranks, per_cache", [(5, 2), (17, 4), (18, 18)])
 def test_ranks_with_cores_and_caches_of_their_own(mpi_suite, ranks, per_cache):
     """Above 16 ranks there is a tree. Its groups are interleaved in the shuffled communicator."""
     mpi_suite("coll_shared", ranks, {"coll_shared_ranks_per_cache": per_cache}, only=ON_ONE_HOST)

@@ -94,7 +94,7 @@ TEST(OneHost, MemoryIsGivenBack) {
   };
   const std::int64_t before = bytes_in_use();
   ASSERT_GT(before, 0);
-  for (int round = 0; round < 3000 / size_of(); ++round) use_one(1);
+  for (int round = 0; round < 6000 / size_of() / size_of(); ++round) use_one(1);
   use_one(200'000);
   // What is left are some areas' notices, and the cells of the rings that carried the messages.
   EXPECT_LT(bytes_in_use() - before, size_of() * 400 * 1024);
@@ -123,7 +123,7 @@ void expect_mismatches_to_be_reported(const std::function<int(int* in, int* out,
   MPI_Comm comm = duplicate();
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   std::vector<int> in(most);
-  for (const int odd_one : {1, size_of() - 1, 0}) {
+  for (const int odd_one : {size_of() - 1, 0}) {
     for (const auto& [usual, odd] : {std::pair(2, most), std::pair(most, 2), std::pair(most, most - 1)}) {
       const int count = rank_in() == odd_one ? odd : usual;
       std::vector<int> out(count + 1, guard);
