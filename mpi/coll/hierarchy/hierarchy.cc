@@ -41,14 +41,20 @@ class Leaders : Pinned {
   std::optional<Team> team_;
 };
 
+/// The number of the leaders' algorithm, by which those that have chosen differently for their sizes find that out.
+int number_for(const Hosts& hosts, const Comm& comm, Collective collective, Count bytes) {
+  return tuned::built_in({collective, hosts.count(), bytes}, comm).algorithm;
+}
+
 /// Runs `algorithm(executor, on_host, leaders)`.
-MPI_Request run_in_levels(const Hosts& hosts, Comm& comm, Form form, int root, const auto& algorithm) {
-  return run(comm, form, [&](auto& executor, const Team& all) {
+MPI_Request run_in_levels(const Hosts& hosts, Comm& comm, Form form, int root, int number, const auto& algorithm) {
+  const auto in_levels = [&](auto& executor, const Team& all) {
     OnHost on_host(executor, all, hosts);
     algorithm(executor, on_host, Leaders(hosts, all, root));
     executor.wait();
     on_host.throw_if_failed();
-  });
+  };
+  return run(comm, form, in_levels, number);
 }
 
 /// What the leader of one host does in an alltoall. It holds a row of blocks for each of its host's ranks, first those
@@ -122,7 +128,7 @@ class Sorter {
 }  // namespace
 
 MPI_Request barrier(const Hosts& hosts, Comm& comm, Form form) {
-  return run_in_levels(hosts, comm, form, 0, [](auto& executor, auto& on_host, const Leaders& leaders) {
+  return run_in_levels(hosts, comm, form, 0, 0, [](auto& executor, auto& on_host, const Leaders& leaders) {
     on_host.gather(no_data(), no_data());
     if (leaders.include_this_rank()) barrier_within(executor, leaders.team());
     on_host.bcast(no_data(), 0);
@@ -130,12 +136,14 @@ MPI_Request barrier(const Hosts& hosts, Comm& comm, Form form) {
 }
 
 MPI_Request bcast(const Hosts& hosts, Comm& comm, Form form, const Data& data, int root) {
-  return run_in_levels(hosts, comm, form, root, [&](auto& executor, auto& on_host, const Leaders& leaders) {
-    const tuned::Method method = tuned::built_in({Collective::bcast, hosts.count(), packed_size(data)}, comm);
-    if (is_plain_tree(method.as<tuned::Bcast>())) executor.allow_short_messages();
-    if (leaders.include_this_rank()) tuned::bcast(executor, leaders.team(), data, leaders.root(), method);
-    on_host.bcast(data, leaders.on_host());
-  });
+  const tuned::Method method = tuned::built_in({Collective::bcast, hosts.count(), packed_size(data)}, comm);
+  return run_in_levels(hosts, comm, form, root, method.algorithm,
+                       [&](auto& executor, auto& on_host, const Leaders& leaders) {
+                         if (is_plain_tree(method.as<tuned::Bcast>())) executor.allow_short_messages();
+                         if (leaders.include_this_rank())
+                           tuned::bcast(executor, leaders.team(), data, leaders.root(), method);
+                         on_host.bcast(data, leaders.on_host());
+                       });
 }
 
 bool can_reduce(const Hosts& hosts, const Reduction& reduction) {
@@ -143,7 +151,8 @@ bool can_reduce(const Hosts& hosts, const Reduction& reduction) {
 }
 
 MPI_Request reduce(const Hosts& hosts, Comm& comm, Form form, const Operands& operands, int root) {
-  return run_in_levels(hosts, comm, form, root, [&](auto& executor, auto& on_host, const Leaders& leaders) {
+  const int number = number_for(hosts, comm, Collective::reduce, packed_size(operands.input));
+  return run_in_levels(hosts, comm, form, root, number, [&](auto& executor, auto& on_host, const Leaders& leaders) {
     if (!leaders.include_this_rank()) return on_host.reduce(operands, leaders.on_host());
     Data sum = operands.input;
     if (on_host.size() > 1) {
@@ -155,7 +164,8 @@ MPI_Request reduce(const Hosts& hosts, Comm& comm, Form form, const Operands& op
 }
 
 MPI_Request allreduce(const Hosts& hosts, Comm& comm, Form form, const Operands& operands) {
-  return run_in_levels(hosts, comm, form, 0, [&](auto& executor, auto& on_host, const Leaders& leaders) {
+  const int number = number_for(hosts, comm, Collective::allreduce, packed_size(operands.input));
+  return run_in_levels(hosts, comm, form, 0, number, [&](auto& executor, auto& on_host, const Leaders& leaders) {
     const Data output = operands.output();
     const bool leads = leaders.include_this_rank();
     on_host.reduce({operands.reduction, operands.input, leads ? operands.result : std::nullopt}, 0);
@@ -165,7 +175,9 @@ MPI_Request allreduce(const Hosts& hosts, Comm& comm, Form form, const Operands&
 }
 
 MPI_Request allgather(const Hosts& hosts, Comm& comm, Form form, const std::optional<Data>& own, const Blocks& blocks) {
-  return run_in_levels(hosts, comm, form, 0, [&](auto& executor, auto& on_host, const Leaders& leaders) {
+  const int number =
+      number_for(hosts, comm, Collective::allgatherv, packed_size(blocks.run(0, comm.size())) / hosts.count());
+  return run_in_levels(hosts, comm, form, 0, number, [&](auto& executor, auto& on_host, const Leaders& leaders) {
     const Data all = blocks.run(0, comm.size());
     const Data by_host = hosts.is_in_order ? all : scratch_like(executor, all);
     const Count count = blocks[0].count;
@@ -195,7 +207,7 @@ bool suits_alltoall(const Hosts& hosts, Count block_bytes) {
 }
 
 MPI_Request alltoall(const Hosts& hosts, Comm& comm, Form form, const Exchange& exchange) {
-  return run_in_levels(hosts, comm, form, 0, [&](auto& executor, auto& on_host, const Leaders& leaders) {
+  return run_in_levels(hosts, comm, form, 0, 0, [&](auto& executor, auto& on_host, const Leaders& leaders) {
     std::optional<Sorter<std::remove_reference_t<decltype(executor)>>> sorter;
     if (leaders.include_this_rank()) sorter.emplace(executor, hosts, leaders.team(), exchange.received[0]);
     const Data first_row = sorter ? sorter->first_row() : no_data();

@@ -64,3 +64,9 @@ def test_uneven_hosts_with_consecutive_ranks(rig, prefix, build):
                  "LSAN_OPTIONS", build / "tests/mpi/coll_shared_tests", "--gtest_filter=Results.*:ManyHosts.*",
                  timeout=600)
     assert result.returncode == 0 and "[  PASSED  ]" in result.stdout, result.stdout[-6000:] + result.stderr[-6000:]
+
+
+def test_hosts_that_disagree_about_a_size_end_the_job(rig, prefix, build):
+    result = rig("cluster", 2, prefix / "bin/mpirun", "--host", "n1:2,n2:2", "--bind-to", "none",
+                 build / "tests/mpi/coll_shared_tests", "--gtest_filter=Fatal.*")
+    assert result.returncode != 0 and "MPI_ERR_TRUNCATE" in result.stderr, result.stdout + result.stderr

@@ -174,6 +174,12 @@ TEST(OneHost, AReceiveCountMayBeTooLarge) {
 
 TEST(WithoutAreas, MessagesAreSent) { EXPECT_TRUE(sends_messages(MPI_COMM_WORLD)); }
 
+TEST(Fatal, SizesThatGiveTheLeadersDifferentAlgorithms) {
+  std::vector<int> values(100'000);
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), rank_in() < 2 ? 100'000 : 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  ADD_FAILURE() << "the call has returned";
+}
+
 TEST(ManyHosts, OnlyLeadersUseTheNetwork) {
   MPI_Comm host = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
