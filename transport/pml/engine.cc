@@ -220,10 +220,13 @@ bool Engine::is_settled() const {
          });
 }
 
-void flush() {
-  for (bool more = true; more;) more = engine->poll_transports_until([] { return false; });
-  engine->wait_until([] { return engine->is_settled(); });
+void Engine::flush() {
+  if (network_) network_->begin_finishing();
+  for (bool more = true; more;) more = poll_transports_until([] { return false; });
+  wait_until([this] { return is_settled(); });
 }
+
+void flush() { engine->flush(); }
 
 bool is_on_this_host(PeerId peer) {
   const std::vector<int>& ranks = engine->job().local_ranks;

@@ -43,7 +43,7 @@ class Engine final : Sleeper::Source {
   void make_progress();
   /// Takes arrivals, while there are any, and runs no task. True if it gave up on a flood of them.
   bool poll_transports_until(FunctionRef<bool()> ready);
-  bool is_settled() const;
+  void flush();
   void leave_network();
   [[noreturn]] void abort(const std::exception& failure);
 
@@ -56,6 +56,7 @@ class Engine final : Sleeper::Source {
   void run_tasks();
   bool poll_transports(bool is_spinning = false);
   bool push_backlogs();
+  bool is_settled() const;
   template <class Step>
   auto guarded(const Step& step);
 

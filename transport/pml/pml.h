@@ -114,7 +114,8 @@ inline void (*while_asleep)() = nullptr;
 /// Takes in what has arrived, without waiting.
 void take_arrivals();
 
-/// Waits until nothing is queued for sending, and every message that has arrived and been matched is complete.
+/// For MPI_Finalize: waits until nothing is queued for sending, and every message that has arrived and been matched is
+/// complete.
 void flush();
 
 /// Whether the peer runs on this host.

@@ -104,6 +104,51 @@ TEST(Sockets, PortsAreInTheRange) {
   exchange_with_all();
 }
 
+/// The pauses let the socket drain, so that a put ends inside the send that ends a burst.
+TEST(Sockets, BurstsBesideALongMessage) {
+  constexpr int size = 16 << 20;
+  const Message sent = pattern(1, size);
+  for (int round = 0; round < 5; ++round) {
+    Message received(size);
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank_in() == 0) {
+      MPI_Isend(sent.data(), size, MPI_BYTE, 1, 0, MPI_COMM_WORLD, &request);
+      std::vector<MPI_Request> burst;
+      while (!is_complete(request)) {
+        std::this_thread::sleep_for(3ms);
+        for (int each = 0; each < 9; ++each) {
+          if (each == 8) std::this_thread::sleep_for(50us);
+          MPI_Isend(sent.data(), 1, MPI_BYTE, 1, 1, MPI_COMM_WORLD, &burst.emplace_back());
+        }
+      }
+      MPI_Waitall(static_cast<int>(burst.size()), burst.data(), MPI_STATUSES_IGNORE);
+      MPI_Send(nullptr, 0, MPI_BYTE, 1, 1, MPI_COMM_WORLD);
+    } else {
+      MPI_Irecv(received.data(), size, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request);
+      while (!is_complete(request)) std::this_thread::sleep_for(2ms);
+      EXPECT_TRUE(received == sent);
+      MPI_Status status;
+      do {
+        MPI_Recv(received.data(), 1, MPI_BYTE, 0, 1, MPI_COMM_WORLD, &status);
+      } while (count_of(status) != 0);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+}
+
+TEST(Sockets, CancelledFirstSends) {
+  for (int peer = rank_in() + 1; peer < size_of(); ++peer) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Status status;
+    int was_cancelled = 0;
+    MPI_Issend(&peer, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &request);
+    MPI_Cancel(&request);
+    MPI_Wait(&request, &status);
+    MPI_Test_cancelled(&status, &was_cancelled);
+    EXPECT_TRUE(was_cancelled);
+  }
+}
+
 TEST(Sockets, AllPairsConnectAtOnce) { exchange_with_all(); }
 
 TEST(Sockets, ShortMessagesOnly) {

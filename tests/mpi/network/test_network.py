@@ -173,7 +173,7 @@ def test_a_busy_peer_is_not_a_lost_one(cluster):
 FAULTS = {"near end down": "ip link set {0} down", "far end down": "$RIG_DIR/on n2 ip link set {0} down",
           "silent loss": "$RIG_DIR/on n2 tc qdisc add dev {0} root tbf rate 8bit burst 1 limit 1"}
 ETH1_DOWN = {"FAULT": FAULTS["far end down"].format("eth1")}
-QUICK = {"pml_failover_after_ms": 600}
+QUICK = {"pml_failover_after_ms": 1000}
 
 
 @pytest.mark.parametrize("seed, interface, fault", [(seed, interface, fault) for seed, (interface, fault) in enumerate(
@@ -188,6 +188,23 @@ def test_failover(cluster, seed, interface, fault):
 @pytest.mark.parametrize("parameters", [{"pml_checksum": 1}, {"pml_rendezvous_method": "pipeline"}], ids=str)
 def test_failover_of_copied_messages(cluster, parameters):
     assert_passed(cluster(STREAM, parameters={**QUICK, **parameters}, env=ETH1_DOWN), warnings=1)
+
+
+def test_a_passing_outage_does_not_trade_a_live_rail_for_a_dead_one(cluster):
+    switch = "nsenter --target 1 --net ip link set"
+    outage = f"{switch} n2-1 nomaster; {switch} n2-0 nomaster; sleep 3; {switch} n2-0 master br0"
+    result = cluster(STREAM, parameters=QUICK, env={"FAULT": outage, "SIZE": 30_000})
+    assert result.returncode == 0 and "eth0" not in result.stderr, result.stderr
+
+
+def test_bursts_beside_a_long_message(cluster):
+    assert_passed(cluster("Sockets.BurstsBeside*"))
+
+
+def test_a_cancelled_first_send_leaves_nothing_behind(local):
+    for _ in range(10):
+        result = local("Sockets.CancelledFirstSends", ranks=11)
+        assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_the_last_rail_dies(cluster):

@@ -29,7 +29,7 @@ struct Hello {
 // Past this many callers that have not said who they are, the oldest is dropped. A rank that computes between its call
 // and its hello looks like such a one, so it calls again.
 constexpr int most_strangers = 64;
-constexpr int most_redials = 3;
+constexpr int most_redials = 100;
 
 /// In constant time.
 bool are_equal(const Secret& one, const Secret& other) {

@@ -174,11 +174,12 @@ std::int64_t Stream::silence_ns() {
   if (may_await_ack_ && ::ioctl(socket_.get(), SIOCOUTQ, &queued) == 0)
     ::getsockopt(socket_.get(), IPPROTO_TCP, TCP_INFO, &info, &size);
   may_await_ack_ = queued != 0;
-  // Probes go out when the window is closed or the route is gone. Any acknowledgement clears both counts.
+  // Probes go out when the window is closed or the route is gone. The counts stay up until the peer takes
+  // new data or answers a probe, and any packet from it starts the silence anew.
   if (info.tcpi_retransmits == 0 && info.tcpi_probes < 2) return waiting_since_ns_ = 0;
   const std::int64_t now = now_ns();
   if (now - waiting_since_ns_ > std::int64_t{info.tcpi_last_ack_recv} * 1'000'000) waiting_since_ns_ = now;
-  return now - waiting_since_ns_;
+  return now - waiting_since_ns_ + 1;
 }
 
 // Receiving

@@ -32,11 +32,12 @@ const Param<std::string> excluded{{
     .check = check_interface_list,
 }};
 
-const Param<int> disabled_family{{
+enum class Version { none = 0, v4 = 4, v6 = 6 };
+
+const Param<Version> disabled_family{{
     .name = "btl_tcp_disable_family",
-    .help = "4 or 6 to do without that version of IP",
-    .default_value = 0,
-    .range = {0, 6},
+    .help = "A version of IP to do without",
+    .choices = {{"0", Version::none}, {"4", Version::v4}, {"6", Version::v6}},
     .level = 2,
 }};
 
@@ -75,7 +76,7 @@ std::vector<Interface> chosen_interfaces() {
   }
   for (Interface& interface : interfaces) {
     std::erase_if(interface.addresses,
-                  [](const IpAddress& address) { return address.version == disabled_family.get(); });
+                  [](const IpAddress& address) { return Version{address.version} == disabled_family.get(); });
   }
   return interfaces;
 }
@@ -175,7 +176,7 @@ class TcpBtl final : public Btl {
       const IpAddress address = is_local ? IpAddress::loopback(version) : IpAddress::any(version);
       return shared_.switchboard.listen(address, ports.first.get(), ports.count.get());
     };
-    if (disabled_family.get() != 4) contact_.head.port_v4 = listen(4, ports_v4);
+    if (disabled_family.get() != Version::v4) contact_.head.port_v4 = listen(4, ports_v4);
     const auto is_v6 = [](const Contact::Address& address) { return address.ip.version == 6; };
     if (contact_.head.port_v4 == 0 || std::ranges::any_of(contact_.addresses, is_v6))
       contact_.head.port_v6 = listen(6, ports_v6);

@@ -34,6 +34,7 @@ class Network final : Pinned, btl::Sink {
   /// Whether to poll now, in a spin loop that may be waiting for shared memory, which a system call would slow down.
   bool is_worth_polling() { return commons_.has_traffic || idle_polls_ < polls_while_warm || ++skipped_ % 64 == 0; }
 
+  void begin_finishing() { commons_.is_finishing = true; }
   void say_goodbye();
   bool may_close() const;
 

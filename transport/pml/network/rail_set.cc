@@ -16,7 +16,7 @@ const Param<int> failover_after{{
         "Milliseconds for which a peer's host may fail to answer on one rail, while another is up, before that rail "
         "is given up",
     .default_value = 2000,
-    .range = {100, 2'000'000'000},
+    .range = {1000, 2'000'000'000},
     .level = 5,
     .scope = Scope::local,
 }};
@@ -32,6 +32,8 @@ const Param<int> give_up_after{{
 }};
 
 constexpr int inspections_per_tier = 3;
+// Longer than a dead rail takes to fall silent once it is sent something.
+constexpr int inspections_to_trust = 10;
 
 constexpr RailMask bit(int index) { return static_cast<RailMask>(1U << index); }
 
@@ -45,6 +47,14 @@ void RailSet::add(std::string_view transport, const std::vector<btl::Rail*>& rai
 
 bool RailSet::is_flushed() const {
   return std::ranges::all_of(members_, [](const Member& member) { return member.rail->is_flushed(); });
+}
+
+RailMask RailSet::in_state(State state) const {
+  RailMask rails = 0;
+  for (int index = 0; index < size(); ++index) {
+    if (members_[index].rail->state() == state) rails |= bit(index);
+  }
+  return rails;
 }
 
 RailMask RailSet::in_use() {
@@ -133,24 +143,29 @@ RailMask RailSet::close(RailMask rails, std::string_view why) {
   return closed;
 }
 
-RailMask RailSet::inspect() {
+// An idle rail is never silent, dead or not. So one is given up for another only when that other has been sent
+// something for a while, and has answered. That also keeps the two sides from each giving up a different one.
+RailSet::Verdict RailSet::inspect() {
   constexpr std::int64_t ns_per_ms = 1'000'000;
+  RailMask answering = 0;
+  RailMask doubtful = 0;
   RailMask silent = 0;
   RailMask hopeless = 0;
-  bool any_answers = false;
   for (int index = 0; index < size(); ++index) {
     if (!is_up(index)) continue;
-    const std::int64_t silence_ms = members_[index].rail->silence_ns() / ns_per_ms;
-    if (silence_ms >= failover_after.get()) silent |= bit(index);
-    if (silence_ms >= give_up_after.get()) hopeless |= bit(index);
-    any_answers |= silence_ms < failover_after.get() / 2;
+    const std::int64_t silence = members_[index].rail->silence_ns();
+    (silence == 0 ? answering : doubtful) |= bit(index);
+    if (silence >= failover_after.get() * ns_per_ms) silent |= bit(index);
+    if (silence >= give_up_after.get() * ns_per_ms) hopeless |= bit(index);
   }
-  if (in_use() != 0 && any_answers) {
+  if (in_use() != 0 && answering != 0) {
     inspections_without_rail_ = 0;
-    return silent | hopeless;
+  } else if (++inspections_without_rail_ % inspections_per_tier == 0) {
+    open_another_tier();
   }
-  if (++inspections_without_rail_ % inspections_per_tier == 0) open_another_tier();
-  return hopeless;
+  inspections_in_contrast_ = answering != 0 && doubtful != 0 ? inspections_in_contrast_ + 1 : 0;
+  if (inspections_in_contrast_ > inspections_to_trust) hopeless |= silent;
+  return {.to_close = hopeless, .to_probe = doubtful != 0 ? answering : RailMask{0}};
 }
 
 std::string RailSet::describe(int index) const {

@@ -28,6 +28,11 @@ class RailSet {
     std::string trouble = {};
   };
 
+  struct Verdict {
+    RailMask to_close;  ///< They have been silent too long.
+    RailMask to_probe;  ///< They have to be sent something, to show whether they could stand in.
+  };
+
   void add(std::string_view transport, const std::vector<btl::Rail*>& rails);
 
   int size() const { return static_cast<int>(members_.size()); }
@@ -37,6 +42,7 @@ class RailSet {
   RailMask lost() const { return lost_; }
   bool all_lost() const { return lost_ == (1U << members_.size()) - 1; }
   bool is_flushed() const;
+  RailMask in_state(btl::Rail::State state) const;
 
   /// Those that carry traffic now.
   RailMask in_use();
@@ -51,8 +57,8 @@ class RailSet {
   void open_best_tier();
   /// Closes those in `rails`, and those that their BTL has lost. Returns the ones that were not closed before.
   RailMask close(RailMask rails, std::string_view why);
-  /// Call a few times a second. Opens another tier if need be, and returns the rails that have been silent too long.
-  RailMask inspect();
+  /// Call ten times a second. Opens another tier if need be.
+  Verdict inspect();
 
   /// "tcp eth0 to eth1: connection refused"
   std::string describe(int index) const;
@@ -64,6 +70,7 @@ class RailSet {
   std::vector<Member> members_;
   RailMask lost_ = 0;
   int inspections_without_rail_ = 0;
+  int inspections_in_contrast_ = 0;
 };
 
 /// Calls `visit(index)` for each bit.

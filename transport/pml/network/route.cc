@@ -19,6 +19,7 @@ constexpr std::size_t acknowledge_at_tick = 8 * KiB;
 constexpr std::size_t largest_kept = 128 * KiB;
 
 constexpr int most_damage_in_a_row = 100;
+constexpr int ticks_per_probe = 50;
 
 static_assert(sizeof(LinkHeader) + btl::max_header_size + sizeof(Checksum) <= btl::max_rail_header_size);
 
@@ -57,6 +58,12 @@ btl::Order Route::order_on(int rail, btl::Order order) { return btl::Order((rail
 
 bool Route::try_send(Bytes header, const btl::Payload& payload, btl::Order& order) {
   if (has_left_) return true;
+  if (is_transmitting_) return false;
+  if (rails_.all_lost()) {
+    is_needed_ = true;
+    make_due();
+    return false;
+  }
   commons_.has_traffic = true;
   const Stream stream = !header.empty() && wire::needs_no_order(load<wire::Kind>(header.data())) ? bulk : ordered;
   Outbox& outbox = outboxes_[stream];
@@ -76,7 +83,7 @@ bool Route::try_send(Bytes header, const btl::Payload& payload, btl::Order& orde
 /// Completes `link`, and returns the rail that took the fragment.
 int Route::transmit(LinkHeader link, Bytes header, const btl::Payload& payload, btl::Order after) {
   link.flags |= owed_flags_;
-  link.lost_rails = rails_.lost();
+  link.lost_rails = rails_.lost() | rails_.in_state(btl::Rail::State::lost);
   for (const Stream stream : streams)
     link.acknowledged[stream] = static_cast<std::uint32_t>(inboxes_[stream].expected());
 
@@ -92,7 +99,10 @@ int Route::transmit(LinkHeader link, Bytes header, const btl::Payload& payload, 
   }
 
   const auto try_on = [&](int rail, btl::Order order = btl::Order::none) {
-    return rails_[rail].rail->try_send(headers, payload, order);
+    is_transmitting_ = true;
+    const bool has_taken = rails_[rail].rail->try_send(headers, payload, order);
+    is_transmitting_ = false;
+    return has_taken;
   };
   std::optional<int> rail = (static_cast<int>(after) >> 8) - 1;
   if (*rail >= 0 && !rails_.is_lost(*rail)) {
@@ -133,15 +143,28 @@ void Route::owe(std::uint8_t flags) {
   make_due();
 }
 
+/// On the rail that `after` names, or on any.
+bool Route::send_news(btl::Order after) {
+  return transmit({LinkHeader::is_bare, ordered, 0, 0, {}}, {}, {}, after) != Outbox::unsent;
+}
+
+void Route::send_news_on(RailMask rails) {
+  for_each_rail(rails, [&](int rail) { send_news(order_on(rail, btl::Order::none)); });
+}
+
 bool Route::service() {
   is_due_ = false;
-  if (rails_.all_lost()) return false;
+  if (rails_.all_lost()) {
+    if (is_needed_ && goodbye_ == Goodbye::no) throw_lost(rails_.lost());
+    return false;
+  }
   bool moved = !has_left_ && send_unsent(false);
   // It is an empty fragment.
   if (btl::Order order = btl::Order::none; goodbye_ == Goodbye::owed && try_send({}, {}, order))
     goodbye_ = Goodbye::said;
-  if (owes_news_)
-    moved |= transmit({LinkHeader::is_bare, ordered, 0, 0, {}}, {}, {}, btl::Order::none) != Outbox::unsent;
+  // The answer to a goodbye may be the last word, and an idle rail may be dead.
+  if (owes_news_ && has_left_) send_news_on(rails_.in_state(btl::Rail::State::up));
+  if (owes_news_) moved |= send_news(btl::Order::none);
   if (owes_news_ || goodbye_ == Goodbye::owed || (has_unsent() && !has_left_)) make_due();
   return moved;
 }
@@ -159,16 +182,18 @@ void Route::on_fragment(Bytes headers, Bytes payload) {
   take_news(link);
   if ((link.flags & LinkHeader::is_bare) == 0) {
     if ((link.flags & LinkHeader::is_kept) != 0) unacknowledged_ += weight_of(payload.size());
-    if (inboxes_[link.stream].accept(link.sequence, headers.subspan(sizeof link), payload, link.stream == ordered,
-                                     [this](Bytes header, Bytes bytes) { deliver(header, bytes); })) {
+    Inbox& inbox = inboxes_[link.stream];
+    const std::uint64_t expected = inbox.expected();
+    const auto pass_on = [this](Bytes header, Bytes bytes) { deliver(header, bytes); };
+    if (inbox.accept(link.sequence, headers.subspan(sizeof link), payload, link.stream == ordered, pass_on)) {
+      // What lay beyond a gap has been reported already, to no effect.
+      if (inbox.expected() > expected + 1) unacknowledged_ += acknowledge_at_once;
       damage_in_a_row_ = 0;
       // Repairs come one at a time, so each asks for the next.
       if (unrepaired_ > 0 && (link.flags & LinkHeader::wants_ack) != 0 && --unrepaired_ > 0)
         owe(LinkHeader::wants_repair);
     }
   }
-  // Of two goodbyes that cross, each answers the other.
-  if (has_left_ && goodbye_ == Goodbye::said) return;
   if ((link.flags & LinkHeader::wants_ack) != 0 || unacknowledged_ >= acknowledge_at_once) owe(0);
 }
 
@@ -177,7 +202,7 @@ void Route::deliver(Bytes header, Bytes payload) {
     sink_.on_fragment(peer_, header, payload);
   } else {
     has_left_ = true;
-    if (goodbye_ != Goodbye::said) owe(0);
+    owe(0);
   }
 }
 
@@ -212,8 +237,9 @@ void Route::lose(RailMask rails, std::string_view why) {
   const RailMask closed = rails_.close(rails, why);
   if (closed == 0 || has_left_) return;
   if (rails_.all_lost()) {
-    if (goodbye_ == Goodbye::no) throw_lost(rails_.lost());
-    return;
+    // A peer that has never heard from this process may have finished, with no goodbye. That matters only to a send.
+    is_needed_ |= outboxes_[ordered].next_number() != 0 || inboxes_[ordered].expected() != 0;
+    return make_due();
   }
   for_each_rail(closed, [&](int rail) {
     for (Outbox& outbox : outboxes_) outbox.repeat_those_on(rail);
@@ -253,7 +279,11 @@ void Route::throw_lost(RailMask rails) const {
 
 void Route::tick() {
   if (has_left_) return;
-  lose(rails_.inspect(), "the peer's host does not answer");
+  const RailSet::Verdict verdict = rails_.inspect();
+  lose(verdict.to_close, "the peer's host does not answer");
+  send_news_on(verdict.to_probe);
+  // A peer whose last message died with the last rail has finished, and will not say so.
+  if (commons_.is_finishing && ++finishing_ticks_ % ticks_per_probe == 0) owe(0);
   if (unacknowledged_ >= acknowledge_at_tick) owe(0);
   // A peer that has closed its rails may be noticed only by sending to it.
   if (goodbye_ == Goodbye::said && !may_close()) owe(LinkHeader::wants_ack);

@@ -17,6 +17,7 @@ struct Commons {
   std::vector<Route*> due = {};
   bool has_traffic = false;
   bool has_warned = false;
+  bool is_finishing = false;  ///< In MPI_Finalize.
 };
 
 /// Makes one endpoint of the rails to a peer, which loses, repeats, reorders and damages nothing, or else ends the job.
@@ -60,6 +61,8 @@ class Route final : public btl::Endpoint {
   void owe(std::uint8_t flags);
   int transmit(LinkHeader link, Bytes header, const btl::Payload& payload, btl::Order after);
   bool send_unsent(bool may_wait);
+  bool send_news(btl::Order after);
+  void send_news_on(RailMask rails);
 
   void deliver(Bytes header, Bytes payload);
   void take_news(const LinkHeader& link);
@@ -77,6 +80,9 @@ class Route final : public btl::Endpoint {
   std::array<Outbox, streams.size()> outboxes_;
   std::array<Inbox, streams.size()> inboxes_;
 
+  /// A put may end inside a rail's `try_send`. What it then sends has to wait, as the numbering is half done.
+  bool is_transmitting_ = false;
+  bool is_needed_ = false;  ///< So that the loss of all rails ends the job.
   bool is_due_ = false;
   bool owes_news_ = false;  ///< Any fragment carries it; a bare one goes if none does.
   std::uint8_t owed_flags_ = 0;
@@ -86,6 +92,7 @@ class Route final : public btl::Endpoint {
   int damage_in_a_row_ = 0;
   int unrepaired_ = 0;
   std::uint64_t quiet_ticks_ = 0;
+  std::uint64_t finishing_ticks_ = 0;
 
   enum class Goodbye { no, owed, said } goodbye_ = Goodbye::no;
   bool has_left_ = false;  ///< The peer has said goodbye.

@@ -74,7 +74,6 @@ class Inbox {
   using Deliver = FunctionRef<void(Bytes header, Bytes payload)>;
 
   std::uint64_t expected() const { return expected_; }
-  bool has_gap() const { return !early_.empty(); }
   /// False for a repeat.
   bool accept(std::uint32_t number, Bytes header, Bytes payload, bool in_order, Deliver deliver);
 
