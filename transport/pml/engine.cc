@@ -81,10 +81,6 @@ Engine::Way Engine::connect(PeerId id) {
   });
 }
 
-Representation Engine::representation_of(PeerId id) const {
-  return network_ && !is_on_this_host(id) ? network_->representation_of(id) : native_representation;
-}
-
 Sent Engine::sent_by(std::string_view transport) const {
   Sent total;
   for (const Peer& peer : peers_) {
@@ -232,8 +228,6 @@ bool is_on_this_host(PeerId peer) {
   const std::vector<int>& ranks = engine->job().local_ranks;
   return std::binary_search(ranks.begin(), ranks.end(), static_cast<int>(peer));
 }
-
-Representation representation_of(PeerId peer) { return engine->representation_of(peer); }
 
 static void* find_memory(std::size_t size, std::size_t alignment) {
   for (const auto& transport : engine->transports()) {

@@ -31,7 +31,6 @@ class Engine final : Sleeper::Source {
 
   Peer& add_peer(PeerId id) { return peers_.emplace_back(id); }
   Way connect(PeerId id);
-  Representation representation_of(PeerId id) const;
   Sent sent_by(std::string_view transport) const;
   void note_backlog(Peer& peer) {
     if (!std::exchange(peer.is_backlogged, true)) backlogged_.push_back(&peer);

@@ -18,7 +18,7 @@ btl::Endpoint& Peer::connect() {
   route = way.route;
   own_endpoint_ = std::move(way.endpoint);
   endpoint_ = route != nullptr ? route : own_endpoint_.get();
-  if (route != nullptr) representation = engine->representation_of(id);
+  if (route != nullptr) representation = route->peers_representation();
   if (representation != native_representation && !job_is_mixed) {
     engine->abort(Error("ranks {} and {} write numbers differently, which this job's launcher did not say", own_id, id)
                       .note("start such a job with Halyard's mpirun, or with srun --mpi=pmi2"));

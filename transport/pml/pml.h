@@ -120,8 +120,6 @@ void flush();
 
 /// Whether the peer runs on this host.
 bool is_on_this_host(PeerId peer);
-/// For a peer on another host this asks the modex, and makes no connection.
-Representation representation_of(PeerId peer);
 
 /// Memory that peers can copy to and from directly, where a transport offers it and it pays; else from `malloc`.
 /// Null if there is none. `alignment` is a power of two.

@@ -52,11 +52,6 @@ Network::Network(Modex& modex, std::vector<Transport> transports, Sinks sinks)
   modex.put(modex_key, bytes_of(Card{native_representation, commons_.checksums, commons_.fails_over}));
 }
 
-Representation Network::representation_of(btl::PeerId peer) const {
-  const std::optional<Card> card = card_of(commons_.modex, peer);
-  return card ? card->representation : native_representation;
-}
-
 Route* Network::route_to(btl::PeerId peer) {
   if (const auto known = routes_.find(peer); known != routes_.end()) [[likely]]
     return &known->second;
@@ -71,7 +66,7 @@ Route* Network::route_to(btl::PeerId peer) {
   for (const Transport& transport : transports_) rails.add(transport.name, transport.btl->rails_to(peer));
   if (rails.size() == 0) return nullptr;
   btl::Sink& sink = card->representation == native_representation ? sinks_.like : sinks_.unlike;
-  Route& route = routes_.try_emplace(peer, commons_, peer, std::move(rails), sink).first->second;
+  Route& route = routes_.try_emplace(peer, commons_, peer, card->representation, std::move(rails), sink).first->second;
   if (is_leaving_) route.say_goodbye();
   return &route;
 }

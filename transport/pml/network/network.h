@@ -2,7 +2,6 @@
 
 #include <unordered_map>
 
-#include "runtime/representation.h"
 #include "transport/pml/network/route.h"
 
 namespace halyard::pml::network {
@@ -28,7 +27,6 @@ class Network final : Pinned, btl::Sink {
 
   /// Null if no network leads there.
   Route* route_to(btl::PeerId peer);
-  Representation representation_of(btl::PeerId peer) const;
 
   bool poll();
   /// Whether to poll now, in a spin loop that may be waiting for shared memory, which a system call would slow down.

@@ -25,9 +25,10 @@ static_assert(sizeof(LinkHeader) + btl::max_header_size + sizeof(Checksum) <= bt
 
 }  // namespace
 
-Route::Route(Commons& commons, btl::PeerId peer, RailSet rails, btl::Sink& sink)
+Route::Route(Commons& commons, btl::PeerId peer, Representation representation, RailSet rails, btl::Sink& sink)
     : commons_(commons),
       peer_(peer),
+      representation_(representation),
       rails_(std::move(rails)),
       sink_(sink),
       keeps_(commons.checksums || (commons.fails_over && rails_.size() > 1)) {

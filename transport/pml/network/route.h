@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/modex/modex.h"
+#include "runtime/representation.h"
 #include "transport/pml/network/rail_set.h"
 #include "transport/pml/network/sequence.h"
 
@@ -26,7 +27,9 @@ struct Commons {
 /// checksum to fail, a copy is kept until the peer acknowledges it.
 class Route final : public btl::Endpoint {
  public:
-  Route(Commons& commons, btl::PeerId peer, RailSet rails, btl::Sink& sink);
+  Route(Commons& commons, btl::PeerId peer, Representation representation, RailSet rails, btl::Sink& sink);
+
+  Representation peers_representation() const { return representation_; }
 
   btl::Limits limits() const override;
   bool try_send(Bytes header, const btl::Payload& payload, btl::Order& order) override;
@@ -73,6 +76,7 @@ class Route final : public btl::Endpoint {
 
   Commons& commons_;
   const btl::PeerId peer_;
+  const Representation representation_;
   RailSet rails_;
   btl::Sink& sink_;
   const bool keeps_;
