@@ -13,10 +13,7 @@ bool is_in_place(const void* sendbuf, const Comm& comm) { return sendbuf == MPI_
 /// Other blocks would be overwritten before they were sent, so no parameter allows this.
 [[gnu::always_inline]] inline Data checked_sent(const UncheckedData& sendbuf, const Data& recvbuf) {
   const Data sent = sendbuf.checked();
-  if (sent.address == recvbuf.address && sent.type == recvbuf.type && sent.count != 0 && recvbuf.count != 0) {
-    throw MpiError(MPI_ERR_BUFFER, "sendbuf and recvbuf are both {}", sent.address)
-        .note("pass MPI_IN_PLACE as sendbuf");
-  }
+  check_separate(sent, recvbuf, Aliasing::overwrites_unsent_data);
   return sent;
 }
 
@@ -29,7 +26,8 @@ MPI_Request run_alltoall(Comm& comm, Form form, const Exchange& exchange,
 }
 
 Exchange varying_exchange(const Blocks& sent, const Blocks& received, bool is_in_place, const Comm& comm) {
-  if (!is_in_place && !comm.is_inter()) check_separate(sent[comm.rank()], received[comm.rank()]);
+  if (!is_in_place && !comm.is_inter())
+    check_separate(sent[comm.rank()], received[comm.rank()], Aliasing::overwrites_unsent_data);
   return {sent, received, is_in_place};
 }
 

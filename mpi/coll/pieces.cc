@@ -10,18 +10,20 @@ namespace {
 
 const Param<bool> allow_aliasing{{
     .name = "coll_base_allow_aliasing",
-    .help = "Take a collective's send buffer that is also its receive buffer for MPI_IN_PLACE, and not for an error",
+    .help = "Take a collective's send buffer that is also its receive buffer for MPI_IN_PLACE, and not for an error. "
+            "In an alltoall it is always an error",
+    .default_value = true,
     .scope = Scope::local,
 }};
 
 }  // namespace
 
-void refuse_aliasing(Data sent, Data received) {
+void refuse_aliasing(Data sent, Data received, Aliasing aliasing) {
   // Two datatypes may interleave.
-  if (sent.type != received.type || packed_size(sent) == 0 || packed_size(received) == 0 || allow_aliasing.get())
-    return;
+  if (sent.type != received.type || packed_size(sent) == 0 || packed_size(received) == 0) return;
+  if (aliasing == Aliasing::is_in_place && allow_aliasing.get()) return;
   throw MpiError(MPI_ERR_BUFFER, "this rank's data is at {} in both sendbuf and recvbuf", sent.address)
-      .note("pass MPI_IN_PLACE, or run with --mca {} 1", allow_aliasing.name());
+      .note("pass MPI_IN_PLACE");
 }
 
 Footprint footprint(const Datatype& type, Count count) {

@@ -54,13 +54,16 @@ Stream scratch_packed(Executor& executor, Datatype& type, Count bytes) {
   return packed_at(executor.scratch(static_cast<std::size_t>(bytes)), type, bytes);
 }
 
-/// Throws, unless the two only seem to be one buffer or the user allows that.
-[[gnu::cold]] void refuse_aliasing(Data sent, Data received);
+/// What one buffer for sending and receiving amounts to in a collective.
+enum class Aliasing : bool { is_in_place, overwrites_unsent_data };
+
+/// Throws, unless the two only seem to be one buffer or that is harmless and allowed.
+[[gnu::cold]] void refuse_aliasing(Data sent, Data received, Aliasing aliasing);
 
 /// Takes what this rank sends, and where it receives the same part.
-inline void check_separate(const Data& sent, const Data& received) {
+inline void check_separate(const Data& sent, const Data& received, Aliasing aliasing = Aliasing::is_in_place) {
   if (sent.address == received.address) [[unlikely]]
-    refuse_aliasing(sent, received);
+    refuse_aliasing(sent, received, aliasing);
 }
 
 /// The bytes that some elements cover, counted from their origin. `start` is rounded down to keep their alignment.

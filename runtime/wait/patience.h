@@ -23,10 +23,11 @@ class Patience {
   static void expect_soon(bool is_expected);
 
   /// Call after each fruitless poll. False once the caller should sleep. May let go of the library lock.
-  bool pause() {
+  /// `relaxes` is for polls so short that they would keep taking a cache line from its writer.
+  bool pause(bool relaxes = true) {
     if (spins_ < spin_limit_) [[likely]] {
       ++spins_;
-      relax_cpu();
+      if (relaxes) relax_cpu();
       return true;
     }
     return yield();

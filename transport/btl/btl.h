@@ -33,7 +33,9 @@ struct Payload {
   bool may_wait = false;
 
   void copy_to(std::byte* target) const {
-    if (size != 0) layout::pack(*buffer, offset, {target, size});
+    if (size == 0) return;
+    if (size <= cache_line && buffer->is_contiguous()) return copy_few(target, buffer->base + offset, size);
+    layout::pack(*buffer, offset, {target, size});
   }
 };
 

@@ -25,9 +25,10 @@ class Rail : public Endpoint {
   struct Description {
     std::string local_device;
     std::string remote_device;
-    double bandwidth = 1;   ///< Nominal, in Mbit/s.
-    bool is_near = false;   ///< Its device is the nearest to this process.
-    bool is_spare = false;  ///< For use only if the BTL's other rails fail.
+    double bandwidth = 1;          ///< Nominal, in Mbit/s.
+    bool is_near = false;          ///< Its device is the nearest to this process.
+    bool is_spare = false;         ///< For use only if the BTL's other rails fail.
+    bool holds_fragments = false;  ///< Whether `is_flushed` can ever be false.
   };
 
   virtual const Description& description() const = 0;

@@ -90,10 +90,14 @@ Sent Engine::sent_by(std::string_view transport) const {
   return total;
 }
 
+/// Then every turn of a spin loop polls it.
+inline bool Engine::is_busy_on_network() const { return network_ && (!shares_memory_ || network_->is_warm()); }
+
 inline bool Engine::poll_transports(bool is_spinning) {
   bool any = false;
   for (btl::Btl* const transport : within_host_) any |= transport->poll(dispatcher_);
-  if (network_ && (!is_spinning || !shares_memory_ || network_->is_worth_polling())) any |= network_->poll();
+  if (network_ && (!is_spinning || is_busy_on_network() || ++network_polls_skipped_ % 64 == 0))
+    any |= network_->poll(is_spinning);
   return any;
 }
 
@@ -149,7 +153,7 @@ void Engine::wait_until(const Ready& ready) {
         const Sleeper::Away away(sleeper_);
         run_tasks();
       }
-    } else if (!patience.pause()) {
+    } else if (!patience.pause(!is_busy_on_network())) {
       // Another thread's call may leave a task behind, with nobody awake to run it.
       sleeper_.sleep([&] { return ready() || Task::any_queued(); });
     }

@@ -56,6 +56,7 @@ class Engine final : Sleeper::Source {
   bool poll_transports(bool is_spinning = false);
   bool push_backlogs();
   bool is_settled() const;
+  bool is_busy_on_network() const;
   template <class Step>
   auto guarded(const Step& step);
 
@@ -65,6 +66,8 @@ class Engine final : Sleeper::Source {
   std::vector<std::string_view> names_;
   std::vector<btl::Btl*> within_host_;
   bool shares_memory_ = false;
+  /// A spin loop may be waiting for shared memory, which a system call in each turn would slow down.
+  unsigned network_polls_skipped_ = 0;
   std::vector<Peer*> backlogged_;
   Dispatcher dispatcher_;
   ForeignSink foreign_{dispatcher_};

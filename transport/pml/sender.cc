@@ -64,6 +64,10 @@ void finish_part_once_flushed(Peer& peer, Send& send) {
   note_backlog(peer);
 }
 
+void count_message(Peer& peer, std::size_t size) {
+  peer.route != nullptr ? peer.route->rails().count_message(size) : peer.sent += {1, size};
+}
+
 bool try_whole(Peer& peer, const Address& to, const layout::Buffer& buffer, bool may_wait = false) {
   if (!try_fragment(peer, bytes_of(to.envelope(Kind::whole)), {&buffer, 0, buffer.size, may_wait})) return false;
   peer.spend_credit(buffer.size);
@@ -105,7 +109,7 @@ bool try_begin(Peer& peer, Send& send) {
     peer.traffic.note_begun();
     peer.spend_credit(begin.head);
   }
-  peer.route != nullptr ? peer.route->rails().count_message(size) : peer.sent += {1, size};
+  count_message(peer, size);
   send.has_begun = true;
   send.head = begin.head;
   send.head_sent = first;
@@ -238,13 +242,14 @@ bool push_backlog(Peer& peer) {
   return moved;
 }
 
-bool try_send_eagerly(const Address& to, const layout::Buffer& buffer) {
+[[gnu::flatten]] bool try_send_eagerly(const Address& to, const layout::Buffer& buffer) {
   Peer& peer = peer_of(to.peer);
-  // What a route takes may not have left yet, and only a request can wait for that.
-  if (peer.route != nullptr || job_is_mixed || buffer.size >= peer.eager_bound || !is_one_fragment(peer, buffer) ||
-      peer.credit <= 0 || !peer.backlog.messages.empty() || !try_whole(peer, to, buffer))
+  if (job_is_mixed || buffer.size >= peer.eager_bound || !is_one_fragment(peer, buffer) || peer.credit <= 0 ||
+      !peer.backlog.messages.empty())
     return false;
-  peer.sent += {1, buffer.size};
+  // Only a request could wait for what a rail holds back.
+  if ((peer.route != nullptr && !peer.route->sends_at_once()) || !try_whole(peer, to, buffer)) return false;
+  count_message(peer, buffer.size);
   return true;
 }
 

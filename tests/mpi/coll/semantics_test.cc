@@ -142,30 +142,26 @@ TEST(Semantics, BadArgumentsAreQuoted) {
                [&] { return MPI_Scatterv(&in, &zero, nullptr, MPI_INT, &out, 0, MPI_INT, 0, self); });
 }
 
-TEST(Semantics, OneBufferForSendingAndReceivingIsRefused) {
-  std::array<int, 2> both{};
-  const int two = 2;
-  const int zero = 0;
-  MPI_Comm self = MPI_COMM_SELF;
-  MPI_Datatype type = MPI_INT;
-  const std::function<int()> calls[] = {
-      [&] { return MPI_Reduce(&both, &both, 2, type, MPI_SUM, 0, self); },
-      [&] { return MPI_Allreduce(&both, &both, 2, type, MPI_SUM, self); },
-      [&] { return MPI_Reduce_scatter(&both, &both, &two, type, MPI_SUM, self); },
-      [&] { return MPI_Reduce_scatter_block(&both, &both, 2, type, MPI_SUM, self); },
-      [&] { return MPI_Scan(&both, &both, 2, type, MPI_SUM, self); },
-      [&] { return MPI_Exscan(&both, &both, 2, type, MPI_SUM, self); },
-      [&] { return MPI_Gather(&both, 2, type, &both, 2, type, 0, self); },
-      [&] { return MPI_Gatherv(&both, 2, type, &both, &two, &zero, type, 0, self); },
-      [&] { return MPI_Scatter(&both, 2, type, &both, 2, type, 0, self); },
-      [&] { return MPI_Scatterv(&both, &two, &zero, type, &both, 2, type, 0, self); },
-      [&] { return MPI_Allgather(&both, 2, type, &both, 2, type, self); },
-      [&] { return MPI_Allgatherv(&both, 2, type, &both, &two, &zero, type, self); },
-      [&] { return MPI_Alltoallv(&both, &two, &zero, type, &both, &two, &zero, type, self); },
-      [&] { return MPI_Alltoallw(&both, &two, &zero, &type, &both, &two, &zero, &type, self); },
-  };
-  for (const auto& call : calls) expect_error(MPI_ERR_BUFFER, "in both sendbuf and recvbuf", call);
-  EXPECT_EQ(MPI_Allreduce(&both, &both, 0, type, MPI_SUM, self), MPI_SUCCESS);
+TEST(Semantics, OneBufferForSendingAndReceivingIsInPlace) {
+  for (const int count : {1, 100'000}) {
+    std::vector<int> values(count, 1);
+    MPI_Allreduce(values.data(), values.data(), count, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    EXPECT_EQ(values, std::vector(count, size_of()));
+    MPI_Reduce(values.data(), values.data(), count, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
+    EXPECT_EQ(values, std::vector(count, size_of() * (rank_in() == 0 ? size_of() : 1)));
+    values.assign(count, 1);
+    MPI_Scan(values.data(), values.data(), count, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    EXPECT_EQ(values, std::vector(count, rank_in() + 1));
+  }
+  std::vector<int> ranks(size_of(), rank_in());
+  MPI_Allgather(&ranks[rank_in()], 1, MPI_INT, ranks.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  for (int rank = 0; rank < size_of(); ++rank) EXPECT_EQ(ranks[rank], rank);
+}
+
+TEST(Semantics, OneBufferInAnAlltoallIsRefused) {
+  int both = 0;
+  expect_error(MPI_ERR_BUFFER, "in both sendbuf and recvbuf",
+               [&] { return MPI_Alltoall(&both, 1, MPI_INT, &both, 1, MPI_INT, MPI_COMM_SELF); });
 }
 
 }  // namespace

@@ -94,20 +94,37 @@ TEST(Steering, AHintComesWithADuplicateAndReadsBack) {
   MPI_Comm_free(&comm);
 }
 
+TEST(Steering, AliasingCanBeRefused) {
+  write_control("coll_base_allow_aliasing", 0);
+  std::array<int, 2> both{};
+  const int two = 2;
+  const int zero = 0;
+  MPI_Comm self = MPI_COMM_SELF;
+  MPI_Datatype type = MPI_INT;
+  const std::function<int()> calls[] = {
+      [&] { return MPI_Reduce(&both, &both, 2, type, MPI_SUM, 0, self); },
+      [&] { return MPI_Allreduce(&both, &both, 2, type, MPI_SUM, self); },
+      [&] { return MPI_Reduce_scatter(&both, &both, &two, type, MPI_SUM, self); },
+      [&] { return MPI_Reduce_scatter_block(&both, &both, 2, type, MPI_SUM, self); },
+      [&] { return MPI_Scan(&both, &both, 2, type, MPI_SUM, self); },
+      [&] { return MPI_Exscan(&both, &both, 2, type, MPI_SUM, self); },
+      [&] { return MPI_Gather(&both, 2, type, &both, 2, type, 0, self); },
+      [&] { return MPI_Gatherv(&both, 2, type, &both, &two, &zero, type, 0, self); },
+      [&] { return MPI_Scatter(&both, 2, type, &both, 2, type, 0, self); },
+      [&] { return MPI_Scatterv(&both, &two, &zero, type, &both, 2, type, 0, self); },
+      [&] { return MPI_Allgather(&both, 2, type, &both, 2, type, self); },
+      [&] { return MPI_Allgatherv(&both, 2, type, &both, &two, &zero, type, self); },
+      [&] { return MPI_Alltoallv(&both, &two, &zero, type, &both, &two, &zero, type, self); },
+      [&] { return MPI_Alltoallw(&both, &two, &zero, &type, &both, &two, &zero, &type, self); },
+  };
+  for (const auto& call : calls) expect_error(MPI_ERR_BUFFER, "in both sendbuf and recvbuf", call);
+  EXPECT_EQ(MPI_Allreduce(&both, &both, 0, type, MPI_SUM, self), MPI_SUCCESS);
+  write_control("coll_base_allow_aliasing", 1);
+}
+
 TEST(Steering, ABadHintIsRefusedWithTheChoices) {
   expect_error(MPI_ERR_INFO_VALUE, "allowed: ignore (0), linear (1), recursive_doubling (2)",
                [] { return set_hint(MPI_COMM_SELF, "scan", "ring"); });
-}
-
-TEST(Steering, AliasingCanBeAllowed) {
-  write_control("coll_base_allow_aliasing", 1);
-  int value = 1;
-  MPI_Allreduce(&value, &value, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-  EXPECT_EQ(value, size_of());
-  std::vector<int> ranks(size_of(), rank_in());
-  MPI_Allgather(&ranks[rank_in()], 1, MPI_INT, ranks.data(), 1, MPI_INT, MPI_COMM_WORLD);
-  for (int rank = 0; rank < size_of(); ++rank) EXPECT_EQ(ranks[rank], rank);
-  write_control("coll_base_allow_aliasing", 0);
 }
 
 // These take 60 ranks, and one of the files rules/blocks*.

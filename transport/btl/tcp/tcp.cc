@@ -100,6 +100,7 @@ class TcpRail final : public Rail, public Callee {
  public:
   TcpRail(Shared& shared, PeerId peer, std::uint8_t index, const Contact::Head& contact, RailPlan plan)
       : shared_(shared), peer_(peer), index_(index), contact_(contact), plan_(std::move(plan)) {
+    plan_.description.holds_fragments = true;
     plan_.description.is_near = is_near(plan_.description.local_device);
   }
 

@@ -72,7 +72,11 @@ Route* Network::route_to(btl::PeerId peer) {
 }
 
 bool Network::on_fragment(btl::PeerId from, Bytes header, Bytes payload) {
-  route_to(from)->on_fragment(header, payload);
+  if (latest_ == nullptr || from != latest_peer_) {
+    latest_ = route_to(from);
+    latest_peer_ = from;
+  }
+  latest_->on_fragment(header, payload);
   return true;
 }
 
@@ -80,14 +84,19 @@ void Network::on_rail_lost(btl::PeerId peer) {
   if (const auto known = routes_.find(peer); known != routes_.end()) known->second.on_rail_lost();
 }
 
-bool Network::poll() {
+void Network::tick_if_due() {
+  const std::int64_t now = coarse_now_ms();
+  if (now < next_tick_ms_) return;
+  // A little early, so that a sleep of one tick always ends in one.
+  next_tick_ms_ = now + tick_ms * 9 / 10;
+  for (auto& [peer, route] : routes_) route.tick();
+}
+
+bool Network::poll(bool is_spinning) {
   bool any = false;
   for (const Transport& transport : transports_) any |= transport.btl->poll(*this);
-  if (const std::int64_t now = coarse_now_ms(); now >= next_tick_ms_) [[unlikely]] {
-    // A little early, so that a sleep of one tick always ends in one.
-    next_tick_ms_ = now + tick_ms * 9 / 10;
-    for (auto& [peer, route] : routes_) route.tick();
-  }
+  // The clock is kept out of spin loops, and from between an arrival and its receive's return.
+  if (any ? ++busy_polls_ % 16 == 0 : !is_spinning) tick_if_due();
   if (!commons_.due.empty()) {
     servicing_.swap(commons_.due);
     for (Route* const route : servicing_) any |= route->service();

@@ -28,9 +28,9 @@ class Network final : Pinned, btl::Sink {
   /// Null if no network leads there.
   Route* route_to(btl::PeerId peer);
 
-  bool poll();
-  /// Whether to poll now, in a spin loop that may be waiting for shared memory, which a system call would slow down.
-  bool is_worth_polling() { return commons_.has_traffic || idle_polls_ < polls_while_warm || ++skipped_ % 64 == 0; }
+  bool poll(bool is_spinning);
+  /// Whether anything has been sent or received lately.
+  bool is_warm() const { return commons_.has_traffic || idle_polls_ < polls_while_warm; }
 
   void begin_finishing() { commons_.is_finishing = true; }
   void say_goodbye();
@@ -41,6 +41,7 @@ class Network final : Pinned, btl::Sink {
 
   bool on_fragment(btl::PeerId from, Bytes header, Bytes payload) override;
   void on_rail_lost(btl::PeerId peer) override;
+  void tick_if_due();
 
   Commons commons_;
   std::vector<Transport> transports_;
@@ -49,7 +50,9 @@ class Network final : Pinned, btl::Sink {
   std::vector<Route*> servicing_;
   std::int64_t next_tick_ms_ = 0;
   int idle_polls_ = polls_while_warm;
-  unsigned skipped_ = 0;
+  unsigned busy_polls_ = 0;
+  Route* latest_ = nullptr;  ///< The one that was heard from last.
+  btl::PeerId latest_peer_ = 0;
   bool is_leaving_ = false;
 };
 

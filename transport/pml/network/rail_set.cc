@@ -42,7 +42,8 @@ constexpr RailMask bit(int index) { return static_cast<RailMask>(1U << index); }
 void RailSet::add(std::string_view transport, const std::vector<btl::Rail*>& rails) {
   const int tier = 2 * size();
   for (btl::Rail* const rail : rails)
-    members_.push_back({rail, transport, tier + (rail->description().is_spare ? 1 : 0)});
+    members_.push_back(
+        {rail, transport, tier + (rail->description().is_spare ? 1 : 0), rail->description().holds_fragments});
 }
 
 bool RailSet::is_flushed() const {
@@ -70,7 +71,7 @@ RailMask RailSet::in_use() {
   return rails;
 }
 
-std::optional<int> RailSet::nearest() {
+std::optional<int> RailSet::find_nearest() {
   const auto merit = [&](int index) {
     const btl::Rail::Description& description = members_[index].rail->description();
     return std::pair(description.is_near, description.bandwidth);
@@ -79,6 +80,7 @@ std::optional<int> RailSet::nearest() {
   for_each_rail(in_use(), [&](int index) {
     if (!best || merit(index) > merit(*best)) best = index;
   });
+  if (in_state(State::connecting) == 0) nearest_ = best;
   return best;
 }
 
@@ -138,6 +140,7 @@ RailMask RailSet::close(RailMask rails, std::string_view why) {
     // First, as closing may fail transfers, and what they send has to name this rail.
     lost_ |= bit(index);
     closed |= bit(index);
+    forget_nearest();
     member.rail->close();
   }
   return closed;
@@ -147,6 +150,7 @@ RailMask RailSet::close(RailMask rails, std::string_view why) {
 // something for a while, and has answered. That also keeps the two sides from each giving up a different one.
 RailSet::Verdict RailSet::inspect() {
   constexpr std::int64_t ns_per_ms = 1'000'000;
+  forget_nearest();
   RailMask answering = 0;
   RailMask doubtful = 0;
   RailMask silent = 0;

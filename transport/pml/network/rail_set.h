@@ -22,6 +22,7 @@ class RailSet {
     btl::Rail* rail;
     std::string_view transport;
     int tier;
+    bool holds_fragments;
     bool was_up = false;
     double load = 0;  ///< Bulk bytes sent, over its bandwidth.
     Sent sent = {};   ///< The messages that began while it was the nearest.
@@ -47,7 +48,8 @@ class RailSet {
   /// Those that carry traffic now.
   RailMask in_use();
   /// The one of them for short messages.
-  std::optional<int> nearest();
+  std::optional<int> nearest() { return nearest_ ? nearest_ : find_nearest(); }
+  void forget_nearest() { nearest_.reset(); }
   /// Offers `bytes` to each of them, by turns that follow their bandwidths, until one takes them.
   std::optional<int> spread(std::size_t bytes, FunctionRef<bool(int rail)> try_send);
 
@@ -64,11 +66,13 @@ class RailSet {
   std::string describe(int index) const;
 
  private:
+  std::optional<int> find_nearest();
   void open_tier(int tier);
   void open_another_tier();
 
   std::vector<Member> members_;
   RailMask lost_ = 0;
+  std::optional<int> nearest_;  ///< Until the next inspection or loss; never while a rail is connecting.
   int inspections_without_rail_ = 0;
   int inspections_in_contrast_ = 0;
 };

@@ -57,10 +57,10 @@ btl::Order Route::order_on(int rail, btl::Order order) { return btl::Order((rail
 
 // Sending
 
-bool Route::try_send(Bytes header, const btl::Payload& payload, btl::Order& order) {
+[[gnu::flatten]] bool Route::try_send(Bytes header, const btl::Payload& payload, btl::Order& order) {
   if (has_left_) return true;
   if (is_transmitting_) return false;
-  if (rails_.all_lost()) {
+  if (rails_.all_lost()) [[unlikely]] {
     is_needed_ = true;
     make_due();
     return false;
@@ -68,33 +68,35 @@ bool Route::try_send(Bytes header, const btl::Payload& payload, btl::Order& orde
   commons_.has_traffic = true;
   const Stream stream = !header.empty() && wire::needs_no_order(load<wire::Kind>(header.data())) ? bulk : ordered;
   Outbox& outbox = outboxes_[stream];
-  if (keeps_) {
-    if (outbox.has_unsent() || outbox.weight() >= window) return false;
-    outbox.keep(header, payload, order);
-    send_unsent(payload.may_wait);
-    if (has_unsent()) make_due();
-  } else {
-    const LinkHeader link{0, stream, 0, static_cast<std::uint32_t>(outbox.next_number()), {}};
-    if (transmit(link, header, payload, order) == Outbox::unsent) return false;
-    outbox.count_sent();
-  }
+  if (outbox.has_unsent() || outbox.weight() >= window) return false;
+
+  // The copy is made while the fragment travels, unless that would mean packing it twice.
+  std::optional<Copy> packed;
+  if (keeps_ && payload.size != 0 && !payload.buffer->is_contiguous()) packed.emplace(header, payload);
+  const layout::Buffer packed_bytes = packed ? packed->payload_buffer() : layout::Buffer();
+  const std::uint8_t flags = keeps_ ? LinkHeader::is_kept : 0;
+  const int rail = transmit({flags, stream, 0, static_cast<std::uint32_t>(outbox.next_number()), {}}, header,
+                            packed ? btl::Payload{&packed_bytes, 0, payload.size, payload.may_wait} : payload, order);
+  if (rail == Outbox::unsent) return false;
+  keeps_ ? outbox.keep({packed ? std::move(*packed) : Copy(header, payload), order, rail}) : outbox.count_sent();
   return true;
 }
 
 /// Completes `link`, and returns the rail that took the fragment.
 int Route::transmit(LinkHeader link, Bytes header, const btl::Payload& payload, btl::Order after) {
   link.flags |= owed_flags_;
-  link.lost_rails = rails_.lost() | rails_.in_state(btl::Rail::State::lost);
+  // A put can fail before its rail's loss is reported. What replaces it must name that rail all the same.
+  link.lost_rails = rails_.lost() | (link.stream == bulk ? rails_.in_state(btl::Rail::State::lost) : 0);
   for (const Stream stream : streams)
     link.acknowledged[stream] = static_cast<std::uint32_t>(inboxes_[stream].expected());
 
   std::array<std::byte, btl::max_rail_header_size> storage;
   store(storage.data(), link);
-  std::copy(header.begin(), header.end(), &storage[sizeof link]);
+  copy_few(&storage[sizeof link], header.data(), header.size());
   Bytes headers(storage.data(), sizeof link + header.size());
   if (commons_.checksums) {
-    // All fragments are kept, and so contiguous.
-    const Bytes bytes = payload.size != 0 ? Bytes(payload.buffer->base, payload.size) : Bytes();
+    // All fragments are kept, and so packed already.
+    const Bytes bytes = payload.size != 0 ? Bytes(payload.buffer->base + payload.offset, payload.size) : Bytes();
     store(&storage[headers.size()], Checksum(checksum_of(headers, bytes)));
     headers = {storage.data(), headers.size() + sizeof(Checksum)};
   }
@@ -112,7 +114,10 @@ int Route::transmit(LinkHeader link, Bytes header, const btl::Payload& payload, 
     rail = rails_.spread(payload.size + headers.size(), try_on);
   } else {
     rail = rails_.nearest();
-    if (rail && !try_on(*rail)) rail.reset();
+    if (rail && !try_on(*rail)) {
+      rail.reset();
+      rails_.forget_nearest();
+    }
   }
   if (!rail) return Outbox::unsent;
   owes_news_ = false;
@@ -121,20 +126,19 @@ int Route::transmit(LinkHeader link, Bytes header, const btl::Payload& payload, 
   return *rail;
 }
 
-bool Route::send_unsent(bool may_wait) {
+bool Route::send_repeats() {
   bool moved = false;
   for (const Stream stream : streams) {
     moved |= outboxes_[stream].send_unsent([&](std::uint64_t number, const Outbox::Kept& kept) {
-      const std::uint8_t flags = LinkHeader::is_kept | (kept.is_repeat ? LinkHeader::wants_ack : 0);
-      const auto payload = layout::Buffer::of(kept.fragment.payload().data(), kept.fragment.payload().size());
-      return transmit({flags, stream, 0, static_cast<std::uint32_t>(number), {}}, kept.fragment.header(),
-                      {&payload, 0, payload.size, may_wait}, kept.after);
+      const layout::Buffer payload = kept.fragment.payload_buffer();
+      return transmit({LinkHeader::is_kept | LinkHeader::wants_ack, stream, 0, static_cast<std::uint32_t>(number), {}},
+                      kept.fragment.header(), {&payload, 0, payload.size}, kept.after);
     });
   }
   return moved;
 }
 
-void Route::make_due() {
+[[gnu::noinline]] void Route::make_due() {
   if (!std::exchange(is_due_, true)) commons_.due.push_back(this);
 }
 
@@ -159,7 +163,7 @@ bool Route::service() {
     if (is_needed_ && goodbye_ == Goodbye::no) throw_lost(rails_.lost());
     return false;
   }
-  bool moved = !has_left_ && send_unsent(false);
+  bool moved = !has_left_ && send_repeats();
   // It is an empty fragment.
   if (btl::Order order = btl::Order::none; goodbye_ == Goodbye::owed && try_send({}, {}, order))
     goodbye_ = Goodbye::said;
@@ -172,7 +176,7 @@ bool Route::service() {
 
 // Receiving
 
-void Route::on_fragment(Bytes headers, Bytes payload) {
+[[gnu::flatten]] void Route::on_fragment(Bytes headers, Bytes payload) {
   if (commons_.checksums) {
     if (headers.size() < sizeof(LinkHeader) + sizeof(Checksum)) return on_damage();
     const std::uint64_t claimed = load<Checksum>(headers.last(sizeof(Checksum)).data());
@@ -223,7 +227,7 @@ void Route::take_news(const LinkHeader& link) {
 
 // Failures
 
-void Route::on_damage() {
+[[gnu::noinline]] void Route::on_damage() {
   if (has_left_) return;
   if (++damage_in_a_row_ == most_damage_in_a_row) {
     throw Error("data from rank {} to rank {} keeps arriving damaged: {} fragments in a row failed their checksums",
@@ -234,7 +238,7 @@ void Route::on_damage() {
   owe(LinkHeader::wants_repair);
 }
 
-void Route::lose(RailMask rails, std::string_view why) {
+[[gnu::noinline]] void Route::lose(RailMask rails, std::string_view why) {
   const RailMask closed = rails_.close(rails, why);
   if (closed == 0 || has_left_) return;
   if (rails_.all_lost()) {
@@ -253,7 +257,7 @@ void Route::lose(RailMask rails, std::string_view why) {
 }
 
 /// Only once the peer has answered on another rail, since a peer that dies takes its rails one after the other.
-void Route::warn_of(int rail) {
+[[gnu::noinline]] void Route::warn_of(int rail) {
   unreported_ = 0;
   if (std::exchange(commons_.has_warned, true)) return;
   const JobInfo& job = commons_.modex.job();
@@ -274,7 +278,8 @@ void Route::throw_lost(RailMask rails) const {
   for_each_rail(rails, [&](int rail) { std::move(error).note("{}", rails_.describe(rail)); });
   if (!rails_.all_lost()) std::move(error).note("there is another rail, but pml_failover is off");
   if (!was_connected)
-    std::move(error).note("check the routes and firewalls, or choose interfaces with btl_tcp_if_include");
+    std::move(error).note("check the routes and firewalls, or choose devices with btl_{}_if_include",
+                          rails_[0].transport);
   throw std::move(error);
 }
 

@@ -47,6 +47,12 @@ class Route final : public btl::Endpoint {
   /// False while something that `try_send` took still needs this process's polls in order to leave.
   bool is_flushed() const { return has_left_ || (!has_unsent() && rails_.is_flushed()); }
 
+  /// Whether that is never so of a short message that is sent now.
+  bool sends_at_once() {
+    const std::optional<int> rail = rails_.nearest();
+    return rail && !rails_[*rail].holds_fragments;
+  }
+
   void on_fragment(Bytes headers, Bytes payload);
   void on_rail_lost() { lose(0, ""); }
   /// Sends what is owed, or stays due. Whether anything went.
@@ -63,7 +69,7 @@ class Route final : public btl::Endpoint {
   void make_due();
   void owe(std::uint8_t flags);
   int transmit(LinkHeader link, Bytes header, const btl::Payload& payload, btl::Order after);
-  bool send_unsent(bool may_wait);
+  bool send_repeats();
   bool send_news(btl::Order after);
   void send_news_on(RailMask rails);
 

@@ -12,14 +12,13 @@ Copy::Copy(Bytes header, const btl::Payload& payload)
   payload.copy_to(bytes_.get() + header_size_);
 }
 
-void Outbox::keep(Bytes header, const btl::Payload& payload, btl::Order after) {
-  kept_.push_back({Copy(header, payload), after});
-  if (unsent_++ == 0) first_unsent_ = next_;
+void Outbox::keep(Kept sent) {
+  weight_ += weight_of(sent.fragment.payload().size());
+  kept_.push_back(std::move(sent));
   ++next_;
-  weight_ += weight_of(payload.size);
 }
 
-bool Outbox::acknowledge(std::uint32_t below) {
+bool Outbox::drop_below(std::uint32_t below) {
   const std::uint64_t end = widen(below, acknowledged_);
   if (static_cast<std::int64_t>(end - acknowledged_) <= 0) return false;
   for (; acknowledged_ < end && !kept_.empty(); ++acknowledged_, kept_.pop_front()) {
@@ -34,7 +33,6 @@ bool Outbox::acknowledge(std::uint32_t below) {
 void Outbox::repeat(std::size_t index) {
   Kept& kept = kept_[index];
   if (std::exchange(kept.rail, unsent) == unsent) return;
-  kept.is_repeat = true;
   first_unsent_ = unsent_++ == 0 ? acknowledged_ + index : std::min(first_unsent_, acknowledged_ + index);
 }
 
@@ -60,7 +58,7 @@ bool Outbox::send_unsent(FunctionRef<int(std::uint64_t, const Kept&)> send) {
   return unsent_ != before;
 }
 
-bool Inbox::accept(std::uint32_t number, Bytes header, Bytes payload, bool in_order, Deliver deliver) {
+bool Inbox::sort_in(std::uint32_t number, Bytes header, Bytes payload, bool in_order, Deliver deliver) {
   const std::uint64_t whole_number = widen(number, expected_);
   if (whole_number != expected_) {
     if (static_cast<std::int64_t>(whole_number - expected_) < 0 || early_.contains(whole_number)) return false;

@@ -19,6 +19,7 @@ class Copy {
 
   Bytes header() const { return {bytes_.get(), header_size_}; }
   Bytes payload() const { return {bytes_.get() + header_size_, payload_size_}; }
+  layout::Buffer payload_buffer() const { return layout::Buffer::of(payload().data(), payload_size_); }
 
  private:
   std::unique_ptr<std::byte[]> bytes_;
@@ -37,8 +38,7 @@ class Outbox {
   struct Kept {
     Copy fragment;
     btl::Order after;
-    int rail = unsent;
-    bool is_repeat = false;
+    int rail;  ///< `unsent` while it waits to be sent again.
   };
 
   std::uint64_t next_number() const { return next_; }
@@ -48,16 +48,19 @@ class Outbox {
 
   /// A stream does one of these for all of its fragments.
   void count_sent() { ++next_; }
-  void keep(Bytes header, const btl::Payload& payload, btl::Order after);
+  void keep(Kept sent);
 
   /// Whether that is news.
-  bool acknowledge(std::uint32_t below);
+  bool acknowledge(std::uint32_t below) {
+    return below != static_cast<std::uint32_t>(acknowledged_) && drop_below(below);
+  }
   void repeat_oldest();
   void repeat_those_on(int rail);
   /// Offers the unsent ones, oldest first, until `send` answers `unsent` in place of a rail. Whether any went.
   bool send_unsent(FunctionRef<int(std::uint64_t number, const Kept&)> send);
 
  private:
+  bool drop_below(std::uint32_t below);
   void repeat(std::size_t index);
 
   std::deque<Kept> kept_;  ///< From number `acknowledged_` on.
@@ -75,9 +78,17 @@ class Inbox {
 
   std::uint64_t expected() const { return expected_; }
   /// False for a repeat.
-  bool accept(std::uint32_t number, Bytes header, Bytes payload, bool in_order, Deliver deliver);
+  bool accept(std::uint32_t number, Bytes header, Bytes payload, bool in_order, const auto& deliver) {
+    if (number != static_cast<std::uint32_t>(expected_) || !early_.empty()) [[unlikely]]
+      return sort_in(number, header, payload, in_order, deliver);
+    ++expected_;
+    deliver(header, payload);
+    return true;
+  }
 
  private:
+  bool sort_in(std::uint32_t number, Bytes header, Bytes payload, bool in_order, Deliver deliver);
+
   std::uint64_t expected_ = 0;
   std::map<std::uint64_t, Copy> early_;  ///< Where order does not matter, empty copies of what has been delivered.
 };
