@@ -130,7 +130,7 @@ TEST(Semantics, BadArgumentsAreQuoted) {
   expect_error(MPI_ERR_BUFFER, "sendbuf is NULL", [&] { return MPI_Scan(nullptr, &out, 1, MPI_INT, MPI_SUM, self); });
   expect_error(MPI_ERR_BUFFER, "recvbuf cannot be MPI_IN_PLACE",
                [&] { return MPI_Allgather(&in, 1, MPI_INT, MPI_IN_PLACE, 1, MPI_INT, self); });
-  expect_error(MPI_ERR_BUFFER, "sendbuf and recvbuf are both",
+  expect_error(MPI_ERR_BUFFER, "in both sendbuf and recvbuf",
                [&] { return MPI_Alltoall(&in, 1, MPI_INT, &in, 1, MPI_INT, self); });
   expect_error(MPI_ERR_TRUNCATE, "this rank sent 8 bytes where 4",
                [&] { return MPI_Gather(&in, 2, MPI_INT, &out, 1, MPI_INT, 0, self); });
@@ -156,12 +156,6 @@ TEST(Semantics, OneBufferForSendingAndReceivingIsInPlace) {
   std::vector<int> ranks(size_of(), rank_in());
   MPI_Allgather(&ranks[rank_in()], 1, MPI_INT, ranks.data(), 1, MPI_INT, MPI_COMM_WORLD);
   for (int rank = 0; rank < size_of(); ++rank) EXPECT_EQ(ranks[rank], rank);
-}
-
-TEST(Semantics, OneBufferInAnAlltoallIsRefused) {
-  int both = 0;
-  expect_error(MPI_ERR_BUFFER, "in both sendbuf and recvbuf",
-               [&] { return MPI_Alltoall(&both, 1, MPI_INT, &both, 1, MPI_INT, MPI_COMM_SELF); });
 }
 
 }  // namespace
