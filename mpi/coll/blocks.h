@@ -40,6 +40,11 @@ class Blocks {
   Data operator[](int rank) const {
     return shape_ == Shape::regular ? slice(first_, rank * step_, first_.count) : irregular(rank);
   }
+  /// For where a call would show in the time of a short collective.
+  [[gnu::always_inline]] layout::Buffer buffer_of(int rank) const {
+    if (shape_ != Shape::varying || counts_[rank] == 0) return (*this)[rank].buffer();
+    return slice(first_, displacements_[rank], counts_[rank]).buffer();
+  }
   /// Some neighbours as one piece. The blocks are regular or a split.
   Data run(int first, int number) const {
     return slice(first_, start_of(first), start_of(first + number) - start_of(first));

@@ -28,12 +28,12 @@ class Places {
   [[gnu::always_inline]] Places(const Blocks* blocks, int members, Scratch& scratch) {
     if (blocks == nullptr) return;
     if (blocks->is_regular()) {
-      first_ = (*blocks)[0].buffer();
+      first_ = blocks->buffer_of(0);
       stride_ = index_of((*blocks)[1].address) - index_of((*blocks)[0].address);
       return;
     }
     each_ = reinterpret_cast<layout::Buffer*>(scratch.take(members * sizeof(layout::Buffer)));
-    for (int member = 0; member < members; ++member) std::construct_at(each_ + member, (*blocks)[member].buffer());
+    for (int member = 0; member < members; ++member) std::construct_at(each_ + member, blocks->buffer_of(member));
   }
 
   [[gnu::always_inline]] layout::Buffer operator()(int member) const {
@@ -71,14 +71,14 @@ class Movement : public Call {
   [[gnu::always_inline]] static bool try_at_once(Area& area, const auto& find, const Part& part) {
     if (part.posts && !try_post_at_once(area, *part.sent)) return false;
     if (part.copies_own) {
-      const layout::Buffer from = (*part.sent)[area.rank()].buffer();
-      if (!from.is_contiguous() || !try_copy_few(from.base, from.size, (*part.received)[area.rank()].buffer()))
+      const layout::Buffer from = part.sent->buffer_of(area.rank());
+      if (!from.is_contiguous() || !try_copy_few(from.base, from.size, part.received->buffer_of(area.rank())))
         return false;
     }
     const Streams<contents> streams(area);
     for (const int member : part.sources) {
       if (member == area.rank()) continue;
-      const layout::Buffer target = (*part.received)[member].buffer();
+      const layout::Buffer target = part.received->buffer_of(member);
       const Area::Post head = find(member);
       if (head.data == nullptr) return false;
       const auto [begin, end] = streams.locate(member, head);
@@ -99,7 +99,7 @@ class Movement : public Call {
  private:
   [[gnu::always_inline]] static bool try_post_at_once(Area& area, const Blocks& sent) {
     const Streams<contents> streams(area);
-    const auto block_for = [&](int member) { return sent[member].buffer(); };
+    const auto block_for = [&](int member) { return sent.buffer_of(member); };
     const Area::Label label = streams.own_label(block_for);
     std::byte* to =
         streams.total_for(label) <= shortest_chunk ? area.try_reserve(0, streams.total_for(label)) : nullptr;
