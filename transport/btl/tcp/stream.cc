@@ -112,14 +112,13 @@ void Stream::keep_unsent(Bytes first, Bytes second, std::size_t written) {
 }
 
 /// How much the kernel took. The stream may be closed afterwards.
-std::size_t Stream::write(Bytes first, Bytes second, int flags) {
+std::size_t Stream::write(Bytes first, Bytes second) {
   may_await_ack_ = true;
-  is_corked_ = false;
   std::array pieces{iovec{const_cast<std::byte*>(first.data()), first.size()},
                     iovec{const_cast<std::byte*>(second.data()), second.size()}};
   const msghdr message{nullptr, 0, pieces.data(), pieces.size(), nullptr, 0, 0};
-  const ssize_t written = second.empty() ? ::send(socket_.get(), first.data(), first.size(), flags | MSG_NOSIGNAL)
-                                         : ::sendmsg(socket_.get(), &message, flags | MSG_NOSIGNAL);
+  const ssize_t written = second.empty() ? ::send(socket_.get(), first.data(), first.size(), MSG_NOSIGNAL)
+                                         : ::sendmsg(socket_.get(), &message, MSG_NOSIGNAL);
   if (written < 0 && errno != EAGAIN) on_broken_(std::strerror(errno));
   return std::max<ssize_t>(written, 0);
 }
@@ -144,16 +143,13 @@ bool Stream::write_unsent() {
 bool Stream::write_put() {
   const Put put = puts_.front();
   const Bytes frame = bytes_of(put.frame);
-  put_written_ += put_written_ < frame.size() ? write(frame.subspan(put_written_), put.bytes, MSG_MORE)
-                                              : write(put.bytes.subspan(put_written_ - frame.size()), {}, MSG_MORE);
+  put_written_ += put_written_ < frame.size() ? write(frame.subspan(put_written_), put.bytes)
+                                              : write(put.bytes.subspan(put_written_ - frame.size()), {});
   if (!socket_ || put_written_ < frame.size() + put.bytes.size()) return false;
   put_written_ = 0;
   puts_.pop_front();
   // The socket keeps order, so anything that is sent from now on is behind it.
-  is_corked_ = true;
   put.transfer->on_done(true, Order::none);
-  // The put's last packet has waited for a fragment that tells of it. If none came, this lets it go.
-  if (is_corked_ && socket_) set_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 1);
   return true;
 }
 

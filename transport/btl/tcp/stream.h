@@ -61,7 +61,7 @@ class Stream final : public RemoteMemory, Poller::Watcher {
   bool continues_burst(std::size_t size);
   void end_burst();
   void keep_unsent(Bytes first, Bytes second, std::size_t written);
-  std::size_t write(Bytes first, Bytes second, int flags = 0);
+  std::size_t write(Bytes first, Bytes second);
   bool write_unsent();
   bool write_put();
   void flush();
@@ -80,7 +80,6 @@ class Stream final : public RemoteMemory, Poller::Watcher {
   std::size_t put_written_ = 0;
   std::size_t unsent_written_ = 0;
   bool is_flushing_ = false;
-  bool is_corked_ = false;
   std::int64_t waiting_since_ns_ = 0;
   bool may_await_ack_ = false;
 
