@@ -20,6 +20,7 @@ namespace halyard::launcher {
 struct Welcome {
   Words environment;  ///< NAME=value, for the daemon and so for its ranks.
   TopologyDetail detail = TopologyDetail::cpus;
+  std::string directory = {};  ///< mpirun's, from which the user's relative paths count.
 };
 
 /// The only word to a caller that is not this node's child: whom to call instead.
@@ -44,6 +45,9 @@ struct RunAgent {
 };
 
 struct AgentEnded {
+  /// ssh's status for its own failures, as opposed to the remote command's.
+  static constexpr int no_login = 255;
+
   int node;
   Exit exit;
   std::string last_output;

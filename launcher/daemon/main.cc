@@ -29,9 +29,8 @@ class Daemon : Pinned {
         uplink_(
             loop_, ticket, [this](Envelope envelope) { receive(std::move(envelope)); },
             [this](bool congested) { node_.set_congested(congested); }),
-        node_(
-            loop_, ticket,
-            {.send = [this](const Envelope& envelope) { uplink_.send(envelope); }, .done = [this] { loop_.stop(); }}) {}
+        node_(loop_, ticket,
+              {.send = [this](const Envelope& envelope) { uplink_.send(envelope); }, .done = [this] { leave(); }}) {}
 
   void run() { loop_.run(); }
 
@@ -47,6 +46,7 @@ class Daemon : Pinned {
       const std::size_t equals = assignment.find('=');
       ::setenv(assignment.substr(0, equals).c_str(), assignment.substr(equals + 1).c_str(), 1);
     }
+    std::ignore = ::chdir(welcome.directory.c_str());  // This host need not have it.
     use_own_system_directory();
     signals_.emplace(loop_, std::vector{SIGINT, SIGTERM}, [this](int signal) { tell_job(Signalled{signal}); });
     try {
@@ -54,6 +54,11 @@ class Daemon : Pinned {
     } catch (const Error& error) {
       tell_job(Failed{1, error.what()});
     }
+  }
+
+  void leave() {
+    uplink_.flush();  // The last words of agents.
+    loop_.stop();
   }
 
   void tell_job(Message message) { uplink_.send({number_, Tree::job, std::move(message)}); }

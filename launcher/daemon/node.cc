@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "launcher/host/executable.h"
 #include "runtime/error.h"
 
 namespace halyard::launcher {
@@ -79,7 +80,13 @@ void Node::obey(RunAgent& order) {
   Ticket ticket = ticket_;
   ticket.contact = children_.contact();
   ticket.node = order.node;
-  agents_.emplace_back(loop_, reaper_, order, ticket, [this](AgentEnded news) { send(Tree::job, std::move(news)); });
+  try {
+    agents_.emplace_back(loop_, reaper_, order, ticket, [this](AgentEnded news) { send(Tree::job, std::move(news)); });
+  } catch (const StartError& error) {
+    if (ticket_.node == Tree::root) throw;
+    // The remote shell may be installed on mpirun's host alone.
+    send(Tree::job, AgentEnded{order.node, {.code = AgentEnded::no_login}, error.what()});
+  }
 }
 
 void Node::obey(Share& share) {

@@ -27,6 +27,11 @@ std::vector<fs::path> folders_to_search(const Program& program, const std::strin
 
 }  // namespace
 
+std::string current_directory() {
+  std::error_code removed;
+  return fs::current_path(removed);
+}
+
 std::string find_executable(const Program& program, const std::string& path) {
   const std::string& name = program.command[0];
   fs::path unusable;

@@ -19,6 +19,9 @@ class StartError : public Error {
   int status_;
 };
 
+/// Empty if it has been removed.
+std::string current_directory();
+
 /// The absolute path of a program's file. A bare name is looked for in the program's own search path, in `path`, in its
 /// working directory and in this process's; a relative one in the last two.
 std::string find_executable(const Program& program, const std::string& path);

@@ -41,7 +41,8 @@ void settle_directory(Program& program) {
   if (can_enter(program.directory)) return;
   const Error failure = system_error("use the working directory " + program.directory);
   const char* home = std::getenv("HOME");
-  if (program.needs_directory || home == nullptr || !can_enter(home)) throw Error(failure);
+  const bool is_on_this_host = program.directory == current_directory();
+  if (program.needs_directory || is_on_this_host || home == nullptr || !can_enter(home)) throw Error(failure);
   program.directory = home;
 }
 

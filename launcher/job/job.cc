@@ -104,7 +104,7 @@ class Job final : JobOutput::Listener, Pinned {
   }
 
   void hear(int /*node*/, AgentEnded& news) {
-    if (failure_ && !roster_.all_ready()) return;
+    if (failure_) return roster_.remember(std::move(news));
     if (auto failure = roster_.agent_ended(std::move(news))) fail_loudly(std::move(*failure));
   }
 
@@ -177,8 +177,7 @@ class Job final : JobOutput::Listener, Pinned {
   }
 
   void hear(int /*node*/, Lost& news) {
-    if (!failure_) failed_by_loss_ = true;
-    fail_loudly(roster_.lost(news));
+    fail_for_daemon(roster_.lost(news));
     if (roster_.busy_count() == 0) quit();
   }
 
@@ -199,6 +198,12 @@ class Job final : JobOutput::Listener, Pinned {
     if (failure_) return;
     failure_ = std::move(failure);
     settle_timer_.start(failure_->settle);
+  }
+
+  /// What the daemon's agent has to say comes later, when that has ended.
+  void fail_for_daemon(Failure failure) {
+    if (!failure_) failed_for_daemon_ = true;
+    fail_loudly(std::move(failure));
   }
 
   /// Ends the job for an outside reason. Asked twice, it waits neither for handlers nor for hosts.
@@ -237,7 +242,7 @@ class Job final : JobOutput::Listener, Pinned {
 
   void close_output() {
     if (std::exchange(closed_, true)) return;
-    if (failure_ && failed_by_loss_) failure_->message += roster_.last_words_of_lost();
+    if (failure_ && failed_for_daemon_) failure_->message += roster_.last_words();
     output().close(last_words());
     if (stopped_) abandon_timer_.start(last_flush_time);
     output_flushed();
@@ -279,12 +284,12 @@ class Job final : JobOutput::Listener, Pinned {
   Pause pause_;
   std::set<std::string> warned_topics_;
   std::optional<Failure> failure_;
-  bool failed_by_loss_ = false;
+  bool failed_for_daemon_ = false;
   bool stopped_ = false;
   bool quitting_ = false;
   bool closed_ = false;
   Timer muster_timer_{loop_, [this] { muster(); }};
-  Timer startup_timer_{loop_, [this] { fail_loudly(roster_.timed_out(policy::startup_timeout())); }};
+  Timer startup_timer_{loop_, [this] { fail_for_daemon(roster_.timed_out(policy::startup_timeout())); }};
   Timer timeout_timer_{loop_, [this] { time_out(); }};
   Timer settle_timer_{loop_, [this] { end_ranks(policy::grace_after_failure()); }};
   Timer answer_timer_{loop_, [this] { stop_waiting_for_hosts(); }};

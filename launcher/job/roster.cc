@@ -9,18 +9,21 @@
 namespace halyard::launcher {
 namespace {
 
-/// ssh's status for its own failures, as opposed to the remote command's.
-constexpr int ssh_failure = 255;
 constexpr int command_not_found = 127;
 constexpr std::size_t hosts_shown = 8;
 
-std::string describe_end(const AgentEnded& agent) {
-  const Exit exit = agent.exit;
-  std::string text = "\n  status: " + (exit.by_signal ? describe_signal(exit.code) : std::to_string(exit.code));
+std::string describe_output(const AgentEnded& agent) {
+  std::string text;
   for (const std::string_view line : split(agent.last_output, "\n")) {
     if (!line.empty()) text += format("\n  stderr: {}", line);
   }
   return text;
+}
+
+std::string describe_end(const AgentEnded& agent) {
+  const Exit exit = agent.exit;
+  return format("\n  status: {}{}", exit.by_signal ? describe_signal(exit.code) : std::to_string(exit.code),
+                describe_output(agent));
 }
 
 }  // namespace
@@ -53,10 +56,10 @@ std::optional<Failure> Roster::agent_ended(AgentEnded news) {
   Entry& host = entry(news.node);
   const bool is_shared = news.node == Ticket::from_slurm;
   if (is_shared ? all_ready() : host.is_ready) {
-    host.agent = std::move(news);
+    remember(std::move(news));
     return std::nullopt;
   }
-  if (host.starter != Tree::root && news.exit.code == ssh_failure) {
+  if (host.starter != Tree::root && news.exit.code == AgentEnded::no_login) {
     // Many clusters allow ssh from the login node only.
     host.starter = Tree::root;
     send_(Tree::root, RunAgent{news.node, host.command});
@@ -71,11 +74,14 @@ std::optional<Failure> Roster::agent_ended(AgentEnded news) {
   return Failure{1, text};
 }
 
-Failure Roster::timed_out(std::chrono::seconds limit) const {
+void Roster::remember(AgentEnded news) { entry(news.node).agent = std::move(news); }
+
+Failure Roster::timed_out(std::chrono::seconds limit) {
   // Those after the first may only be waiting for it.
-  const Entry& first = *std::ranges::find(entries_, false, &Entry::is_ready);
-  return {1, format("no daemon has called in for {} s; still missing: {}{}\n  orte_startup_timeout sets this limit",
-                    limit.count(), hosts_with(&Entry::is_ready, false), command_line(first))};
+  const auto first = std::ranges::find(entries_, false, &Entry::is_ready);
+  first_late_ = static_cast<int>(first - entries_.begin());
+  return {1, format("no daemon has called in for {} s (orte_startup_timeout); still missing: {}{}", limit.count(),
+                    hosts_with(&Entry::is_ready, false), command_line(*first))};
 }
 
 void Roster::set_busy(int node, bool busy) {
@@ -94,10 +100,13 @@ Failure Roster::lost(const Lost& news) {
   return failure;
 }
 
-std::string Roster::last_words_of_lost() const {
-  if (!first_lost_) return "";
-  const Entry& host = entry(has_shared_agent() ? Tree::root : *first_lost_);
-  return host.agent ? command_line(host) + describe_end(*host.agent) : "";
+std::string Roster::last_words() const {
+  const std::optional<int> node = first_late_ ? first_late_ : first_lost_;
+  if (!node) return "";
+  const Entry& host = entry(has_shared_agent() ? Tree::root : *node);
+  if (!host.agent) return "";
+  // The agent of a late node has been ended from here, so its status says nothing.
+  return first_late_ ? describe_output(*host.agent) : command_line(host) + describe_end(*host.agent);
 }
 
 const Roster::Entry& Roster::entry(int node) const {

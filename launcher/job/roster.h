@@ -23,7 +23,9 @@ class Roster {
   void ready(int node);
   bool all_ready() const { return starting_ == 0; }
   std::optional<Failure> agent_ended(AgentEnded news);
-  Failure timed_out(std::chrono::seconds limit) const;
+  /// For an agent whose end calls for nothing.
+  void remember(AgentEnded news);
+  Failure timed_out(std::chrono::seconds limit);
 
   /// A node is busy from when it is given ranks until they are gone, or it is.
   void set_busy(int node, bool busy);
@@ -31,8 +33,8 @@ class Roster {
   /// "n2, n5"
   std::string busy_hosts() const;
   Failure lost(const Lost& news);
-  /// What the agent of the first lost node said as it ended, as indented lines.
-  std::string last_words_of_lost() const;
+  /// What the agent of the node that timed out, or else of the first that was lost, has said, as indented lines.
+  std::string last_words() const;
 
   const std::string& name(int node) const { return entry(node).name; }
   bool has_shared_agent() const { return !shared_command_.empty(); }
@@ -59,6 +61,7 @@ class Roster {
   Words shared_command_;
   int starting_ = 0;
   int busy_ = 0;
+  std::optional<int> first_late_;
   std::optional<int> first_lost_;
 };
 

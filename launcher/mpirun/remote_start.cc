@@ -108,7 +108,7 @@ RemoteStart::RemoteStart(std::string prefix) : prefix_(std::move(prefix)) {
 bool RemoteStart::uses_srun() const { return !granted_.empty() && plm.get().allows("slurm"); }
 
 Muster RemoteStart::muster(const std::vector<rmaps::Host>& hosts, TopologyDetail detail) const {
-  Muster muster{.hosts = {}, .shared_command = {}, .welcome = {forwarded_environment(), detail}};
+  Muster muster{.hosts = {}, .shared_command = {}, .welcome = {forwarded_environment(), detail, current_directory()}};
   if (uses_srun()) muster.shared_command = srun_command(hosts);
   const Words shell = uses_srun() ? Words{} : remote_shell();
   for (const rmaps::Host& host : hosts) {

@@ -8,15 +8,8 @@
 #include "runtime/error.h"
 
 namespace halyard::launcher {
-namespace {
 
 using namespace std::chrono_literals;
-
-/// The child's kernel answers, so either the child is dead or it gave the connection up and is calling already.
-bool is_reset(int error) { return error == ECONNRESET || error == EPIPE; }
-constexpr auto patience_after_reset = 2s;
-
-}  // namespace
 
 Children::Child::Child(Children& children, int number)
     : node(number),
@@ -26,8 +19,11 @@ Children::Child::Child(Children& children, int number)
 
 const Contact& Children::contact() {
   if (!doorman_) {
-    doorman_.emplace(loop_, own_.node, own_.secret,
-                     [this](const Knock& knock, Descriptor socket) { admit(knock, std::move(socket)); });
+    Doorman::Listener listener{
+        .is_barred = [this](int caller) { return is_lost(caller); },
+        .admit = [this](const Knock& knock, Descriptor socket) { admit(knock, std::move(socket)); },
+    };
+    doorman_.emplace(loop_, own_.node, own_.secret, std::move(listener));
   }
   return doorman_->contact();
 }
@@ -64,6 +60,11 @@ void Children::send_to_all(const Envelope& envelope) {
     if (!child.is_lost) child.link.send(message);
   }
   for (auto& [node, child] : children_) child.link.flush();
+}
+
+bool Children::is_lost(int node) const {
+  const auto found = children_.find(node);
+  return found != children_.end() && found->second.is_lost;
 }
 
 void Children::admit(const Knock& knock, Descriptor socket) {

@@ -49,6 +49,7 @@ class Children : Pinned {
     bool is_lost = false;
   };
 
+  bool is_lost(int node) const;
   void admit(const Knock& knock, Descriptor socket);
   void redirect(int caller, const Descriptor& socket);
   void await_return(Child& child, int error);

@@ -28,10 +28,10 @@ Descriptor Doorman::Caller::release() {
   return std::move(socket);
 }
 
-Doorman::Doorman(EventLoop& loop, int node, const Token& secret, Admit admit)
+Doorman::Doorman(EventLoop& loop, int node, const Token& secret, Listener listener)
     : loop_(loop),
       secret_(secret),
-      admit_(std::move(admit)),
+      listener_(std::move(listener)),
       door_(listen_as(node)),
       watch_(loop, door_.socket.get(), DescriptorWatch::readable, [this] { accept(); }),
       sweep_timer_(loop, [this] { sweep(); }) {
@@ -57,7 +57,8 @@ void Doorman::hear_knock(Caller& caller) {
   if (state == State::incomplete) return;
   const Answer answer{caller.challenge, prove(secret_, Role::callee, caller.knock, caller.challenge)};
   caller.has_knocked = state == State::complete && caller.knock.magic == Knock::expected_magic &&
-                       caller.knock.callee == contact().node && send_part(caller.socket.get(), bytes_of(answer));
+                       caller.knock.callee == contact().node && !listener_.is_barred(caller.knock.caller) &&
+                       send_part(caller.socket.get(), bytes_of(answer));
   if (!caller.has_knocked) caller.release();
 }
 
@@ -66,7 +67,7 @@ void Doorman::hear_proof(Caller& caller) {
   if (state == State::incomplete) return;
   Descriptor socket = caller.release();
   if (state == State::complete && caller.proof == prove(secret_, Role::caller, caller.knock, caller.challenge)) {
-    admit_(caller.knock, std::move(socket));
+    listener_.admit(caller.knock, std::move(socket));
   }
 }
 

@@ -12,9 +12,13 @@ namespace halyard::launcher {
 /// for.
 class Doorman : Pinned {
  public:
-  using Admit = std::function<void(const Knock& knock, Descriptor socket)>;
+  struct Listener {
+    /// Such a caller gets no answer. One that was answered and then dropped would call again for ever.
+    std::function<bool(int caller)> is_barred;
+    std::function<void(const Knock& knock, Descriptor socket)> admit;
+  };
 
-  Doorman(EventLoop& loop, int node, const Token& secret, Admit admit);
+  Doorman(EventLoop& loop, int node, const Token& secret, Listener listener);
 
   const Contact& contact() const { return door_.contact; }
 
@@ -41,7 +45,7 @@ class Doorman : Pinned {
 
   EventLoop& loop_;
   const Token secret_;
-  const Admit admit_;
+  const Listener listener_;
   const ListeningSocket door_;
   DescriptorWatch watch_;
   Timer sweep_timer_;

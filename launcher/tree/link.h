@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cerrno>
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -10,6 +12,11 @@
 #include "runtime/bytes.h"
 
 namespace halyard::launcher {
+
+/// The other host's kernel answers, so either the process there is dead, or it has given the connection up and the next
+/// one takes only a moment.
+inline bool is_reset(int error) { return error == ECONNRESET || error == EPIPE; }
+inline constexpr std::chrono::seconds patience_after_reset{2};
 
 /// Carries messages between a parent and a child, in order and each once, over one connection after another. Messages
 /// are numbered and kept until they are acknowledged, and each new connection starts with all that are kept.

@@ -10,7 +10,7 @@
 
 namespace halyard::launcher {
 
-inline constexpr int protocol_version = 1;
+inline constexpr int protocol_version = 2;
 
 /// 128 random bits.
 using Token = std::array<std::uint8_t, 16>;

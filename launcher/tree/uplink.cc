@@ -55,7 +55,7 @@ void Uplink::follow(const Redirect& redirect) {
 void Uplink::call_again(int error) {
   if (error == EPROTO) throw Error("the daemon above this one, or mpirun, sent a malformed message");
   // If the parent's kernel has closed the connection then the network works, and the parent is most likely dead.
-  dialler_.dial(contact_, error == 0 ? 1s : patience_, 10ms);
+  dialler_.dial(contact_, error == 0 ? 1s : is_reset(error) ? patience_after_reset : patience_, 10ms);
 }
 
 void Uplink::check_congestion() {

@@ -17,6 +17,8 @@ class Uplink : Pinned {
 
   /// Only once something has been received.
   void send(const Envelope& envelope);
+  /// Writes what the connection will take now.
+  void flush() { link_->flush(); }
 
  private:
   void call(std::chrono::milliseconds delay);

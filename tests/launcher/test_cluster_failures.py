@@ -14,11 +14,12 @@ pytestmark = [pytest.mark.usefixtures("rig"), pytest.mark.inside("cluster", 3)]
 CHAIN = ["--mca", "routed_radix", 1, "--bind-to", "none", "-H", "n1,n2,n3"]
 IMPATIENT = ["--mca", "oob_tcp_reconnect_timeout", 1]
 OURS = ["mpirun", "halyardd", "sleep", "ssh"]
+ON_SWITCH = ["nsenter", "-t", "1", "-n", "ip", "link", "set"]
 
 
 def cut(host, rail, silently=True):
     """Unplugs a host from the switch, which leaves its link up and tells nobody, or takes the link down."""
-    command = ["nsenter", "-t", "1", "-n", "ip", "link", "set", f"{host}-{rail}", "nomaster"] if silently else [
+    command = [*ON_SWITCH, f"{host}-{rail}", "nomaster"] if silently else [
         "/run/rig/on", host, "ip", "link", "set", f"eth{rail}", "down"]
     subprocess.run(command, check=True)
 
@@ -39,7 +40,7 @@ def sleepers(start):
     ("port=9", ["command: ssh -x -p 9 n3 /", "status: 255", "stderr: ssh: connect to host n3 port 9: Connection ref"]),
     ("prefix=/nowhere", ["command on n2: ssh -x n3 /nowhere/bin/halyardd", "status: 127", "No such file", "prefix="]),
     ("daemon=\"sh -c 'exec BIN/halyardd </dev/null'\"", ["status: 1\n", "holds no ticket"]),
-    ("daemon=\"sh -c 'sed s,/1,/0, | BIN/halyardd'\"", ["status: 1\n", "install the same version"]),
+    ("daemon=\"sh -c 'sed s,/.,/0, | BIN/halyardd'\"", ["status: 1\n", "install the same version"]),
 ], ids=["no-login", "no-daemon", "no-input", "other-version"])
 def test_a_host_that_does_not_start_is_reported(mpirun, prefix, processes, eventually, entry, phrases):
     Path("hosts").write_text(f"n1\nn2\nn3 {entry}\n".replace("BIN", f"{prefix}/bin"))
@@ -62,6 +63,15 @@ def test_a_login_that_hangs_runs_out_of_time(mpirun, processes, eventually):
     assert result.returncode == 1 and "still missing: n2\n  command: ssh -x n2 " in result.stderr
     assert mpirun("-H", "n2", "--timeout", 1, "true").returncode == 110
     eventually(lambda: not processes(*OURS))
+
+
+@pytest.mark.parametrize("radix", [1, 2])
+def test_a_login_that_hangs_is_reported_with_what_it_said(mpirun, radix):
+    Path("agent").write_text('[ "$1" = n3 ] || exec /run/rig/on "$@"; echo Your password has expired; exec sleep 1000')
+    result = mpirun("-H", "n2,n3", "--mca", "plm_rsh_agent", "sh agent", "--mca", "routed_radix", radix, "--mca",
+                    "orte_startup_timeout", 2, "true")
+    assert result.returncode == 1 and "still missing: n3\n" in result.stderr
+    assert "\n  stderr: Your password has expired\n" in result.stderr and "status" not in result.stderr
 
 
 @pytest.mark.parametrize("setting, phrase", [
@@ -171,3 +181,34 @@ def test_daemons_move_to_another_rail_and_lose_nothing(start, processes, silentl
     feeder.join()
     assert (job.wait(60), job.stderr.read()) == (0, "")
     assert not processes("cat")
+
+
+def test_a_host_that_was_given_up_cannot_come_back(start, processes, eventually):
+    """Its daemon calls again while mpirun is still there, held by output that nobody reads."""
+    job = start("--bind-to", "none", *IMPATIENT, "-n", 1, "-H", "n1", "yes", ":", "-n", 1, "-H", "n2", "sleep", 1000)
+    eventually(lambda: processes("yes") and processes("sleep"))
+    [daemon] = processes("halyardd")
+    os.kill(daemon, signal.SIGSTOP)
+    for rail in (0, 1):
+        cut("n2", rail)
+    eventually(lambda: not processes("yes"))
+    for rail in (0, 1):
+        subprocess.run([*ON_SWITCH, f"n2-{rail}", "master", f"br{rail}"], check=True)
+    subprocess.run(["ssh", "n2", "true"], check=True)
+    os.kill(daemon, signal.SIGCONT)
+    eventually(lambda: not processes("halyardd", "sleep"))
+    assert job.poll() is None and job.communicate()[1].startswith("mpirun: lost host n2")
+
+
+def test_a_daemon_does_not_wait_out_a_dead_rail_for_a_killed_launcher(start, run, processes, eventually):
+    job = start("-H", "n2", "--mca", "oob_tcp_reconnect_timeout", 1000, "--mca", "oob_tcp_dynamic_ipv4_ports", 5000,
+                "sh", "-c", "trap 'echo more' USR1; echo; while :; do sleep 1000 & wait; done")
+    job.stdout.readline()
+    cut("n1", 1)
+    # With bytes unread, the connection is reset and not closed.
+    job.send_signal(signal.SIGSTOP)
+    eventually(lambda: processes("sleep"))
+    os.kill(*processes("sh", host="n2"), signal.SIGUSR1)
+    eventually(lambda: run("ss", "-Htn", "state", "established", "sport", "5000").stdout.split()[0] != "0")
+    job.kill()
+    eventually(lambda: not processes(*OURS))

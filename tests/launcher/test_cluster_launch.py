@@ -107,6 +107,15 @@ def test_a_host_without_the_current_folder_uses_the_home_folder(mpirun):
     assert result.returncode == 1 and result.stderr.startswith("mpirun: on n2: cannot use the working directory")
 
 
+def test_every_host_looks_for_programs_from_mpiruns_folder(mpirun):
+    os.mkdir("tools")
+    script("tools/app", "echo meant $PWD")
+    os.mkdir("/run/rig/home/tools")
+    script("/run/rig/home/tools/app", "echo other")
+    for words in (["tools/app"], ["--path", "tools", "app"]):
+        assert lines_of(mpirun("-H", "n1,n2", "--wdir", "/usr", *words)) == ["meant /usr"] * 2
+
+
 def test_the_remote_shell_and_its_options_can_be_chosen(mpirun):
     agent = script("agent", 'echo "$1 $2 $3" >log; shift 2; exec ssh "$@"')
     result = mpirun("-H", "n2", "--mca", "plm_rsh_agent", f"no-such-shell : {agent} first", "--mca", "plm_ssh_args",
@@ -116,6 +125,11 @@ def test_the_remote_shell_and_its_options_can_be_chosen(mpirun):
 
 def test_mpirun_logs_in_itself_where_hosts_may_not(mpirun):
     agent = script("agent", '[ "$(hostname)" = n1 ] || exit 255; exec ssh "$@"')
+    assert lines_of(mpirun(*CHAIN, "--mca", "plm_rsh_agent", agent, *WHERE)) == ["0 n1", "1 n2", "2 n3"]
+
+
+def test_mpirun_logs_in_itself_where_hosts_lack_the_remote_shell(mpirun):
+    agent = script("/dev/shm/only-here", 'exec ssh "$@"')
     assert lines_of(mpirun(*CHAIN, "--mca", "plm_rsh_agent", agent, *WHERE)) == ["0 n1", "1 n2", "2 n3"]
 
 

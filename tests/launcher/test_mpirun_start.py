@@ -128,6 +128,15 @@ def test_working_directory(mpirun, tmp_path):
     assert sorted_lines(result) == [str(tmp_path), str(tmp_path / "sub"), str(tmp_path / "sub")]
 
 
+def test_a_current_folder_out_of_reach_is_not_replaced(run, prefix):
+    Path("locked/inner").mkdir(parents=True)
+    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    result = run("sh", "-c", 'cd locked/inner && chmod 0 .. && exec "$@"', "sh", *as_a_user, prefix / "bin/mpirun",
+                 "-n", 1, "pwd")
+    Path("locked").chmod(0o700)
+    assert result.returncode == 1 and "cannot use the working directory" in result.stderr
+
+
 def test_path_option_comes_before_the_path_variable(mpirun):
     script("tools/true", "#!/bin/sh\necho mine\n")
     assert mpirun("-n", 1, "--path", "none:tools", "true").stdout == "mine\n"
