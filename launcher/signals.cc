@@ -30,11 +30,14 @@ Descriptor open_signals(const std::vector<int>& signals) {
 
 SignalWatch::SignalWatch(EventLoop& loop, const std::vector<int>& signals, std::function<void(int)> handler)
     : descriptor_(open_signals(signals)),
-      watch_(loop, descriptor_.get(), DescriptorWatch::readable, [this, handler = std::move(handler)] {
-        signalfd_siginfo info{};
-        if (::read(descriptor_.get(), &info, sizeof info) == sizeof info) handler(static_cast<int>(info.ssi_signo));
-      }) {
+      handler_(std::move(handler)),
+      watch_(loop, descriptor_.get(), DescriptorWatch::readable, [this] { handle_pending(); }) {
   watch_.enable();
+}
+
+void SignalWatch::handle_pending() {
+  signalfd_siginfo info{};
+  if (::read(descriptor_.get(), &info, sizeof info) == sizeof info) handler_(static_cast<int>(info.ssi_signo));
 }
 
 void block_signals(const std::vector<int>& signals) {

@@ -14,8 +14,12 @@ class SignalWatch : Pinned {
  public:
   SignalWatch(EventLoop& loop, const std::vector<int>& signals, std::function<void(int signal)> handler);
 
+  /// Handles a signal that has come, without waiting for its turn in the loop.
+  void handle_pending();
+
  private:
   Descriptor descriptor_;
+  const std::function<void(int)> handler_;
   DescriptorWatch watch_;
 };
 

@@ -104,6 +104,7 @@ class Job final : JobOutput::Listener, Pinned {
   }
 
   void hear(int /*node*/, AgentEnded& news) {
+    signals_.handle_pending();  // Ctrl-C ends ssh too, and is then the cause to name.
     if (failure_) return roster_.remember(std::move(news));
     if (auto failure = roster_.agent_ended(std::move(news))) fail_loudly(std::move(*failure));
   }

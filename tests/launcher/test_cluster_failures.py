@@ -74,6 +74,18 @@ def test_a_login_that_hangs_is_reported_with_what_it_said(mpirun, radix):
     assert "\n  stderr: Your password has expired\n" in result.stderr and "status" not in result.stderr
 
 
+def test_ctrl_c_during_a_login_is_not_blamed_on_the_host(start, processes, eventually, state_of):
+    for _ in range(10):  # mpirun wakes to both events, and takes them in either order.
+        job = start("-H", "n2", "--mca", "plm_rsh_agent", "sh -c 'exec sleep 1000'", "true", start_new_session=True)
+        eventually(lambda: processes("sleep"))
+        job.send_signal(signal.SIGSTOP)
+        eventually(lambda: state_of(job.pid) == "T")
+        os.killpg(job.pid, signal.SIGINT)
+        eventually(lambda: not processes("sleep"))
+        job.send_signal(signal.SIGCONT)
+        assert job.wait(60) == 130
+
+
 @pytest.mark.parametrize("setting, phrase", [
     (["plm_rsh_agent", "no-such-shell"], "cannot find a remote shell"),
     (["plm", "slurm"], "leaves no way to start daemons"),
