@@ -33,6 +33,14 @@ def test_suites(srun, build, suite, mode):
 
 
 @both_modes
+def test_tool_interface(srun, build, mode):
+    # The one left out counts bytes in shared memory.
+    result = srun(f"--mpi={mode}", "-K", "-N2", "-n3", build / "tests/mpi/tool_tests",
+                  "--gtest_filter=-Measures.CountTrafficWhileStarted")
+    assert result.returncode == 0 and "[  PASSED  ]" in result.stdout, result.stdout + result.stderr
+
+
+@both_modes
 @pytest.mark.parametrize("distribution, sharing", [("block", [4, 4, 4, 4, 1]), ("plane=1", [3, 2, 3, 2, 3])])
 def test_a_nodes_ranks_know_each_other(srun, member, expect_members, mode, distribution, sharing):
     expect_members(srun(f"--mpi={mode}", "-N2", "-n5", "-m", distribution, member), *sharing)

@@ -8,3 +8,8 @@ def test_suites(mpi_suite, suite):
 def test_threads(mpi_suite, monkeypatch):
     monkeypatch.setenv("HALYARD_TEST_THREADS", "1")
     mpi_suite("p2p", 4, only="Threads.*:Send*:Completion.*", hosts=3)
+
+
+def test_tool_interface(mpi_suite):
+    # The one left out counts bytes in shared memory.
+    mpi_suite("tool", 4, only="-Measures.CountTrafficWhileStarted", hosts=3)
