@@ -11,7 +11,9 @@ const std::byte* Fold::packed_copy(const layout::Buffer& buffer) {
 void Fold::call_application(const std::byte* left, const std::byte* right, std::byte* out, std::size_t size) const {
   Datatype& type = reduction_.type();
   const Data shape{out, static_cast<Count>(size) / type.size(), &type};
-  if (const layout::Buffer buffer = shape.buffer(); buffer.is_contiguous() && buffer.base == out && out != left) {
+  // A single padded element is contiguous too, but packed it is not aligned, and assigning it whole hits its neighbour.
+  const layout::Buffer buffer = shape.buffer();
+  if (type.extent() == type.size() && buffer.is_contiguous() && buffer.base == out && out != left) {
     return reduction_.combine(left, right, out, shape.count);
   }
   struct {
