@@ -30,12 +30,16 @@ inline int chunk_bits_for(std::size_t total) {
   return true;
 }
 
+using KeptTypes = std::vector<Ref<Datatype>>;
+
 /// What all calls have in common. None refers to its constructor's arguments afterwards.
 class Call : Pinned {
  public:
   /// Makes the whole call without an object, if it is short and `find(member)` has the posts that it needs. Otherwise
   /// it has at most made all of its posts, and done what may be done again.
   static bool try_at_once(Area& /*area*/, const auto& /*find*/, const auto&... /*arguments*/) { return false; }
+  /// Adds the datatypes that the call uses and does not hold, which the application may free while it is pending.
+  static void keep_types(KeptTypes& /*kept*/, int /*members*/, const auto&... /*arguments*/) {}
   void skip_posts() { next_post_ = never; }
 
   bool has_failed() const { return sizes_.has_failed() || other_counts_ != nobody; }

@@ -87,6 +87,16 @@ class Movement : public Call {
     return true;
   }
 
+  static void keep_types(KeptTypes& kept, int members, const Part& part) {
+    for (const Blocks* blocks : {part.sent, part.received}) {
+      if (blocks == nullptr) continue;
+      for (int member = blocks->is_regular() ? 1 : members; member-- != 0;) {
+        Datatype& type = *(*blocks)[member].type;
+        if (!type.is_predefined() && (kept.empty() || kept.back().get() != &type)) kept.emplace_back(type);
+      }
+    }
+  }
+
   [[gnu::always_inline]] bool advance() {
     const bool is_over = post_and_read(
         [this] __attribute__((always_inline)) { return try_post(); }, [this]

@@ -37,7 +37,6 @@ class Pending : public Request, pml::Task, Area::Waiter, public Link<Pending> {
 
   pml::Operation completion_;
   Site& site_;
-  Reprieve reprieve_;
 };
 
 template <class Kind>
@@ -46,6 +45,7 @@ class PendingCall final : public Pending, public Pooled<PendingCall<Kind>> {
   PendingCall(Site& site, Comm& comm, bool has_posted, const auto&... arguments)
       : Pending(site, comm), call_(site, arguments...) {
     if (has_posted) call_.skip_posts();
+    Kind::keep_types(kept_, site.size(), arguments...);
   }
 
   void check() const override {
@@ -57,6 +57,7 @@ class PendingCall final : public Pending, public Pooled<PendingCall<Kind>> {
   bool advance() override { return call_.advance(); }
 
   Kind call_;
+  KeptTypes kept_;
 };
 
 void pass_milestone(const Area& area);

@@ -1,5 +1,7 @@
 // What must hold on shared memory and across hosts alike.
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -102,6 +104,72 @@ TEST(Results, LongElementsReachTheOperationWhole) {
     MPI_Type_free(&type);
   }
   MPI_Op_free(&op);
+}
+
+struct Padded {
+  long double value;
+  int terms;
+};
+
+void add_padded(void* in, void* inout, int* count, MPI_Datatype* /*type*/) {
+  ASSERT_EQ((reinterpret_cast<std::uintptr_t>(in) | reinterpret_cast<std::uintptr_t>(inout)) % alignof(Padded), 0);
+  const auto* const left = static_cast<const Padded*>(in);
+  auto* const right = static_cast<Padded*>(inout);
+  for (int at = 0; at < *count; ++at) {
+    const Padded sum{left[at].value + right[at].value, left[at].terms + right[at].terms};
+    // As an assignment of the whole structure may, this overwrites the padding.
+    std::memset(&right[at], 0xff, sizeof(Padded));
+    right[at].value = sum.value;
+    right[at].terms = sum.terms;
+  }
+}
+
+TEST(Results, AnOperationGetsAlignedStructuresWithTheirPadding) {
+  const int lengths[] = {1, 1};
+  const MPI_Aint offsets[] = {offsetof(Padded, value), offsetof(Padded, terms)};
+  const MPI_Datatype fields[] = {MPI_LONG_DOUBLE, MPI_INT};
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_create_struct(2, lengths, offsets, fields, &type);
+  MPI_Type_commit(&type);
+  MPI_Op op = MPI_OP_NULL;
+  MPI_Op_create(add_padded, 1, &op);
+  const auto is_sum = [ranks = size_of()](const Padded& it) { return it.value == ranks && it.terms == ranks; };
+
+  // The last piece of each rank's share is a single element.
+  const int piece = std::min(65536, 131072 / (size_of() - 1)) / static_cast<int>(sizeof(long double) + sizeof(int));
+  const std::vector<Padded> ones(static_cast<std::size_t>(size_of()) * (piece + 1), {1, 1});
+  std::vector<Padded> sums(ones.size());
+  MPI_Allreduce(ones.data(), sums.data(), static_cast<int>(ones.size()), type, op, MPI_COMM_WORLD);
+  EXPECT_TRUE(std::ranges::all_of(sums, is_sum));
+  Padded share{};
+  MPI_Reduce_scatter_block(ones.data(), &share, 1, type, op, MPI_COMM_WORLD);
+  EXPECT_TRUE(is_sum(share));
+  MPI_Op_free(&op);
+  MPI_Type_free(&type);
+}
+
+MPI_Datatype every_other_int(int count) {
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_vector(count, 1, 2, MPI_INT, &type);
+  MPI_Type_commit(&type);
+  return type;
+}
+
+TEST(Results, APendingCallKeepsItsOwnDatatypesAndNoOthers) {
+  std::vector<int> values(200, rank_in());
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (rank_in() == 0) MPI_Recv(nullptr, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Datatype type = every_other_int(100);
+  MPI_Ibcast(values.data(), 1, type, 0, MPI_COMM_WORLD, &request);
+  MPI_Type_free(&type);
+  if (rank_in() == 1) {
+    const std::size_t before = mallinfo2().uordblks;
+    for (int round = 0; round < 20'000; ++round) MPI_Type_free(&(type = every_other_int(3)));
+    EXPECT_LT(mallinfo2().uordblks, before + 500'000);
+    MPI_Send(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+  }
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  for (int at = 0; at < 200; ++at) ASSERT_EQ(values[at], at % 2 == 0 ? 0 : rank_in());
 }
 
 TEST(Results, AWaitingRankKeepsMessagesMoving) {
