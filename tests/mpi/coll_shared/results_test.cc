@@ -56,7 +56,7 @@ TEST(Results, AllRanksGetTheSameBitsEveryTime) {
   for (const int count : {3, 400, 30'001}) {
     std::mt19937 random(rank_in());
     std::vector<double> terms(count);
-    for (double& term : terms) term = std::ldexp(random() - 2e9, static_cast<int>(random() % 60));
+    for (double& term : terms) term = std::ldexp(static_cast<double>(random()) - 2e9, static_cast<int>(random() % 60));
     std::vector<double> first(count);
     std::vector<double> sums(count);
     MPI_Allreduce(terms.data(), first.data(), count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
