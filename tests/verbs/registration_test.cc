@@ -1,7 +1,9 @@
 // Long messages from and into memory whose pages change, on two ranks. A stale registration shows as wrong bytes.
 
 #include <fcntl.h>
+#include <linux/netlink.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -237,3 +239,15 @@ TEST(Fork, AChildMayOutliveMpi) {
 
 }  // namespace
 }  // namespace halyard::test
+
+/// Stands in for the C library's. Without RDMA netlink, libibverbs takes the kernel for one that is not safe for fork.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" [[gnu::visibility("default")]] int socket(int family, int type, int protocol) noexcept {
+  using halyard::test::setting;
+  if (family == AF_NETLINK && protocol == NETLINK_RDMA &&
+      setting("HALYARD_TEST_OLD_KERNEL_RANK", -1) == setting("OMPI_COMM_WORLD_RANK", 0)) {
+    errno = EPROTONOSUPPORT;
+    return -1;
+  }
+  return static_cast<int>(syscall(SYS_socket, family, type, protocol));
+}

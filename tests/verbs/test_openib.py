@@ -171,6 +171,14 @@ def test_only_allocated_memory_is_cached_without_leave_pinned(job):
     assert_passed(job("verbs", "Allocated.*:Uncached.*:Sizes.*", ONE_DEVICE, {"mpi_leave_pinned": 0}))
 
 
+def test_a_peer_on_an_old_kernel_makes_both_ends_copy(job):
+    assert_passed(job("verbs", "Uncached.*:Sizes.ReadOnly*", ONE_DEVICE, env={"OLD_KERNEL_RANK": 1}))
+
+
+def test_children_keep_their_memory_under_fork_safe(job):
+    assert_passed(job("verbs", "Fork.ParentAndChild*", ONE_DEVICE, wrapper=["env", "RDMAV_FORK_SAFE=1"]))
+
+
 def limited_to(kibibytes):
     """Root is bound by the limit only without this capability."""
     return ["prlimit", f"--memlock={kibibytes * 1024}", "setpriv", "--bounding-set=-ipc_lock"]

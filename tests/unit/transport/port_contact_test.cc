@@ -49,6 +49,11 @@ TEST(PortPairs, FollowSubnetsAndAddresses) {
   EXPECT_EQ(pairs_of({roce(1, 5), roce(2, 5)}, {roce(2, 6), roce(1, 6)}), "0-1 1-0");
 }
 
+TEST(PortPairs, OnOneSubnetTheFastestMeet) {
+  EXPECT_EQ(pairs_of({infiniband(0, 1, 25'000), infiniband(0, 2)}, {infiniband(0, 3), infiniband(0, 4, 25'000)}),
+            "1-0 (0-1)");
+}
+
 TEST(PortPairs, DoNotCrossFabrics) { EXPECT_EQ(pairs_of({infiniband(1, 1)}, {infiniband(2, 2), roce(1, 1)}), ""); }
 
 TEST(PortPairs, APortWithoutAPartnerIsASpareUnlessItIsNear) {

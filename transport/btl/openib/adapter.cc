@@ -8,6 +8,7 @@
 #include "runtime/words.h"
 #include "transport/btl/openib/locality.h"
 #include "transport/btl/openib/openib_params.h"
+#include "transport/btl/rail.h"
 
 namespace halyard::btl::openib {
 namespace {
@@ -101,6 +102,15 @@ void add_ports_of(ibv_device* device, PortFilter& filter, std::vector<Adapter>& 
   }
 }
 
+/// And sorts them by name.
+void keep_fastest(std::vector<Adapter>& adapters) {
+  std::ranges::sort(adapters, {}, &Adapter::name);
+  if (adapters.size() <= max_rails) return;
+  std::ranges::stable_sort(adapters, std::greater{}, &Adapter::bandwidth);
+  adapters.resize(max_rails);
+  std::ranges::sort(adapters, {}, &Adapter::name);
+}
+
 /// Where several ports are equally near, the host's ranks spread over them.
 void mark_nearest(std::vector<Adapter>& adapters, const JobInfo& job) {
   std::vector<Adapter*> nearest;
@@ -164,7 +174,7 @@ std::vector<Adapter> find_adapters(Modex& modex) {
     }
   }
   filter.warn_of_unmatched(modex);
-  std::ranges::sort(adapters, {}, &Adapter::name);
+  keep_fastest(adapters);
   mark_nearest(adapters, modex.job());
   return adapters;
 }

@@ -33,7 +33,7 @@ bool host_has_rdma();
 /// Another device or transport may still serve, so this is no error yet.
 void warn_left_out(Modex& modex, std::string_view what, const Error& cause);
 
-/// The ports that the parameters allow, by name. Warns of what they name in vain.
+/// The ports that the parameters allow, by name, and at most `max_rails`. Warns of what they name in vain.
 std::vector<Adapter> find_adapters(Modex& modex);
 
 }  // namespace halyard::btl::openib

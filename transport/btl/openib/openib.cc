@@ -31,7 +31,6 @@ class OpenibBtl final : public Btl {
   explicit OpenibBtl(Modex& modex) : modex_(modex) {
     if (prepare_for_fork()) registrations_.emplace(static_cast<int>(modex.job().local_ranks.size()));
     std::vector<Adapter> adapters = find_adapters(modex);
-    adapters.resize(std::min(adapters.size(), max_rails));
     // The other half is for the queues themselves, and for messages.
     for (Adapter& adapter : adapters) add_port(std::move(adapter), lockable_bytes() / 2 / adapters.size());
   }

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int completions_per_poll = 16;
 
-PortContact describe(const Adapter& adapter, const BufferPlan& plan, std::size_t index) {
+PortContact describe(const Adapter& adapter, const BufferPlan& plan, std::size_t index, bool does_rdma) {
   PortContact contact{};
   std::ranges::copy(adapter.gid.gid.raw, contact.gid.begin());
   contact.bandwidth = adapter.bandwidth();
@@ -19,6 +19,7 @@ PortContact describe(const Adapter& adapter, const BufferPlan& plan, std::size_t
   contact.index = static_cast<std::uint8_t>(index);
   contact.is_near = adapter.is_near;
   contact.is_soft_roce = adapter.is_soft_roce;
+  contact.does_rdma = does_rdma;
   adapter.name.copy(contact.name.data(), contact.name.size());
   return contact;
 }
@@ -30,7 +31,8 @@ Port::Port(Adapter adapter, std::size_t index, std::size_t lockable, const JobIn
       plan_(BufferPlan::within(lockable, adapter_)),
       queues_(adapter_, plan_, job.size),
       registrations_(registrations),
-      handshaker_(adapter_, queues_, plan_.datagrams, job.self.rank, describe(adapter_, plan_, index)) {}
+      handshaker_(adapter_, queues_, plan_.datagrams, job.self.rank,
+                  describe(adapter_, plan_, index, registrations != nullptr)) {}
 
 RcRail& Port::rail_to(PeerId peer, const PortContact& remote) {
   return rails_.try_emplace({peer, remote.index}, *this, peer, remote).first->second;

@@ -31,7 +31,7 @@ int closeness(const PortContact& one, const PortContact& other) {
   return one.fabric == Fabric::roce_v2_ipv4 ? bits : std::min(bits, subnet_prefix_bits);
 }
 
-/// The closest first. Among equals the first port meets the first, since hosts tend to be cabled alike.
+/// The closest first. Among equally fast ones the first port meets the first, since hosts tend to be cabled alike.
 std::vector<Candidate> candidates_between(std::span<const PortContact> leader, std::span<const PortContact> follower) {
   std::vector<Candidate> candidates;
   for (std::size_t one = 0; one < leader.size(); ++one) {
@@ -42,7 +42,8 @@ std::vector<Candidate> candidates_between(std::span<const PortContact> leader, s
           {one, other, score, std::min<std::uint32_t>(leader[one].bandwidth, follower[other].bandwidth)});
     }
   }
-  std::ranges::stable_sort(candidates, std::greater{}, &Candidate::closeness);
+  std::ranges::stable_sort(candidates, std::greater{},
+                           [](const Candidate& pair) { return std::pair(pair.closeness, pair.bandwidth); });
   return candidates;
 }
 

@@ -29,6 +29,7 @@ struct PortContact {
   std::uint8_t index;  ///< In that array.
   bool is_near;
   bool is_soft_roce;
+  bool does_rdma;  ///< A rail only copies, unless both of its ends do.
   std::array<char, 40> name;
 };
 

@@ -29,7 +29,8 @@ QueuePair make_pair(const Adapter& adapter, SharedQueues& queues, void* context,
     attributes.cap.max_inline_data = inline_size;
     attributes.qp_type = IBV_QPT_RC;
     OwnedQueuePair handle(verbs().create_qp(queues.domain(), &attributes));
-    if (handle) return {std::move(handle), depth, static_cast<std::size_t>(inline_size)};
+    // Some, such as hns, grant less than was asked for rather than fail.
+    if (handle) return {std::move(handle), depth, std::min<std::size_t>(inline_size, attributes.cap.max_inline_data)};
     if (inline_size == 0) throw verbs_error("make a queue pair");
   }
 }

@@ -27,7 +27,7 @@ RcRail::RcRail(Port& port, PeerId peer, const PortContact& remote)
           .remote_device = std::string(remote.name.data(), strnlen(remote.name.data(), remote.name.size())),
           .bandwidth = static_cast<double>(std::min<std::uint32_t>(port.contact().bandwidth, remote.bandwidth)),
           .is_near = port.adapter().is_near} {
-  if (Registrations* const registrations = port.registrations()) {
+  if (Registrations* const registrations = port.registrations(); registrations != nullptr && remote.does_rdma) {
     rdma_.emplace(port.adapter(), port.queues().domain(), *registrations, bulk_);
   }
 }

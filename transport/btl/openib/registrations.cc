@@ -1,6 +1,9 @@
 #include "transport/btl/openib/registrations.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdlib>
 
 #include "transport/btl/openib/openib_params.h"
 
@@ -34,6 +37,15 @@ std::uint64_t hash_of(const ibv_pd* domain, Span pages, Registrations::Use use) 
   std::uint64_t hash = reinterpret_cast<std::uintptr_t>(domain) + static_cast<unsigned>(use);
   for (const std::uint64_t word : {pages.begin, pages.end}) hash = ((hash ^ hash >> 32) + word) * 0x9e37'79b9'7f4a'7c15;
   return hash;
+}
+
+/// Under either variable, an older libibverbs hides whatever is registered from a forked child, even where the kernel
+/// needs no such help. These pages are the application's, and may hold any part of its heap or stack.
+void leave_to_children(Span span) {
+  static const bool are_hidden = std::getenv("RDMAV_FORK_SAFE") != nullptr || std::getenv("IBV_FORK_SAFE") != nullptr;
+  if (!are_hidden) return;
+  const Span pages = pages_of({reinterpret_cast<const std::byte*>(span.begin), span.size()});
+  madvise(reinterpret_cast<void*>(pages.begin), pages.size(), MADV_DOFORK);
 }
 
 }  // namespace
@@ -135,6 +147,7 @@ Registration Registrations::enrol(ibv_pd* domain, Span span, int access) {
     forget({0, UINTPTR_MAX});
     region.reset(attempt());
   }
+  if (region) leave_to_children(span);
   return region;
 }
 
