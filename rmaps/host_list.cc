@@ -96,7 +96,8 @@ std::vector<std::string> words_of_entry(std::string_view line) {
     words.back() += word;
     end_of_last = word.data() + word.size();
     for (const char letter : word) {
-      if (open_quote != 0 ? letter == open_quote : letter == '"' || letter == '\'') open_quote ^= letter;
+      if (open_quote != 0 ? letter == open_quote : letter == '"' || letter == '\'')
+        open_quote = open_quote != 0 ? '\0' : letter;
     }
   }
   return words;

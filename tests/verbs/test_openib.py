@@ -9,6 +9,8 @@ import shlex
 
 import pytest
 
+pytestmark = pytest.mark.guest
+
 ONE_DEVICE = ["rxe0"]
 TWO_DEVICES = ["rxe0,rxe2"]
 ONE_RAIL = ["rxe0", "rxe1"]
@@ -73,18 +75,24 @@ def used(result):
 
 # The contract, and the MPI suite
 
+def test_threads(job):
+    assert_passed(job("p2p", "Threads.*", ONE_DEVICE, env={"THREADS": 1}))
+
+
 def test_conformance(guest, build):
     assert_passed(guest(line("env", "HALYARD_TEST_BTLS=openib", build / "tests/unit/transport_tests",
                              "--gtest_filter=Btl/*")))
 
 
 SETUPS = {"one rail": (ONE_DEVICE, {}), "two rails": (TWO_DEVICES, {}), "tiny limits": (ONE_DEVICE, TINY)}
+SUITES = {"p2p": ("-Special.*:Threads.*", 2), "datatype": ("*", 2), "values": ("*", 2), "coll": ("*", 3),
+          "comm": ("*", 3), "topo": ("*", 3)}
 
 
 @pytest.mark.parametrize("setup", SETUPS)
-@pytest.mark.parametrize("suite, only, ranks", [("p2p", "-Special.*:Threads.*", 2), ("coll", "*", 3), ("comm", "*", 3)],
-                         ids=["p2p", "coll", "comm"])
-def test_mpi_suite(job, suite, only, ranks, setup):
+@pytest.mark.parametrize("suite", SUITES)
+def test_mpi_suite(job, suite, setup):
+    only, ranks = SUITES[suite]
     devices, parameters = SETUPS[setup]
     result = job(suite, only, devices, parameters, ranks=ranks)
     assert_passed(result)

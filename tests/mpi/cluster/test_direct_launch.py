@@ -33,6 +33,13 @@ def test_suites(srun, build, suite, mode):
 
 
 @both_modes
+def test_threads(srun, build, mode):
+    result = srun(f"--mpi={mode}", "-K", "-N2", "-n3", "env", "HALYARD_TEST_THREADS=1", build / "tests/mpi/p2p_tests",
+                  "--gtest_filter=Threads.*")
+    assert result.returncode == 0 and "[  PASSED  ]" in result.stdout, result.stdout + result.stderr
+
+
+@both_modes
 def test_tool_interface(srun, build, mode):
     # The one left out counts bytes in shared memory.
     result = srun(f"--mpi={mode}", "-K", "-N2", "-n3", build / "tests/mpi/tool_tests",

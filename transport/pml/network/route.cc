@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/error.h"
+#include "runtime/words.h"
 #include "transport/pml/wire.h"
 
 namespace halyard::pml::network {
@@ -273,14 +274,15 @@ void Route::throw_lost(RailMask rails) const {
   bool was_connected = false;
   for_each_rail(rails, [&](int rail) { was_connected |= rails_[rail].was_up; });
   const JobInfo& job = commons_.modex.job();
-  Error error("rank {} on {} {} rank {}", job.self.rank, job.host_name,
-              was_connected ? "has lost its connection to" : "cannot connect to", peer_);
-  for_each_rail(rails, [&](int rail) { std::move(error).note("{}", rails_.describe(rail)); });
-  if (!rails_.all_lost()) std::move(error).note("there is another rail, but pml_failover is off");
+  std::vector<std::string> lines;
+  for_each_rail(rails, [&](int rail) { lines.push_back(rails_.describe(rail)); });
+  if (!rails_.all_lost()) lines.emplace_back("there is another rail, but pml_failover is off");
   if (!was_connected)
-    std::move(error).note("check the routes and firewalls, or choose devices with btl_{}_if_include",
-                          rails_[0].transport);
-  throw std::move(error);
+    lines.push_back(
+        format("check the routes and firewalls, or choose devices with btl_{}_if_include", rails_[0].transport));
+  throw Error("rank {} on {} {} rank {}", job.self.rank, job.host_name,
+              was_connected ? "has lost its connection to" : "cannot connect to", peer_)
+      .note("{}", join(lines, "\n  "));
 }
 
 void Route::tick() {
