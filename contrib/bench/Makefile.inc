@@ -11,7 +11,7 @@ EXTRA_DIST += \
   contrib/bench/driver/samples.py \
   contrib/bench/install-peers \
   contrib/bench/launch \
-  contrib/bench/launch.c \
+  contrib/bench/launch_ring.c \
   contrib/bench/program/buffer.cc \
   contrib/bench/program/buffer.h \
   contrib/bench/program/case.cc \
@@ -30,4 +30,4 @@ EXTRA_DIST += \
   contrib/bench/program/sampler.h \
   contrib/bench/run \
   contrib/bench/verbs \
-  contrib/bench/verbs.c
+  contrib/bench/verbs_pair.c
