@@ -53,6 +53,28 @@ TEST(BusyPeers, AreWaitedForWhileOthersAreServed) {
   }
 }
 
+/// Of six ranks, 0 and 3 have not talked yet. The first tries to connect while its link is down for a moment.
+TEST(Connecting, OutlastsALinkThatIsDownForAMoment) {
+  int value = rank_in();
+  if (rank_in() == 0) {
+    // For the barrier's sends to complete everywhere, since the outage would cost a rail that is in use.
+    int flag = 0;
+    for (const double end = MPI_Wtime() + 3; MPI_Wtime() < end; usleep(1000))
+      MPI_Iprobe(1, 0, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
+    ASSERT_EQ(std::system("ip link set nic0 down"), 0);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(&value, 1, MPI_INT, 3, 0, MPI_COMM_WORLD, &request);
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    EXPECT_FALSE(is_complete(request));
+    ASSERT_EQ(std::system("ip link set nic0 up"), 0);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    for (const int peer : {1, 2, 4, 5}) MPI_Send(&value, 1, MPI_INT, peer, 0, MPI_COMM_WORLD);
+  } else {
+    MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    EXPECT_EQ(value, 0);
+  }
+}
+
 TEST(ShortMessages, GoToAndFro) {
   for (int round = 0; round < 1000; ++round) {
     int received = -1;

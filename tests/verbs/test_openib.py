@@ -113,6 +113,10 @@ def test_busy_peers(job):
     assert_passed(job("verbs", "BusyPeers.*", ONE_DEVICE, parameters, {"FOLDER": "/run", "BUSY_MS": 4000}, ranks=4))
 
 
+def test_connecting_through_a_short_outage(job):
+    assert_passed(job("verbs", "Connecting.*", ONE_RAIL, ranks=6, before="ip link set nic0 up"))
+
+
 # Rails and their loss
 
 def test_long_messages_take_both_rails(job):

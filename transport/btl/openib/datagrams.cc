@@ -75,8 +75,10 @@ void Datagrams::send(const PortContact& to, Bytes message) {
 void Datagrams::receive(FunctionRef<void(Bytes)> handle) {
   completions_.clear_events();
   completions_.arm();
+  bool has_stopped = false;
   for (ibv_wc completion{}; ibv_poll_cq(completions_.get(), 1, &completion) > 0;) {
     const bool succeeded = completion.status == IBV_WC_SUCCESS;
+    has_stopped |= !succeeded;
     if (completion.wr_id >= depth_) {
       ++completed_;
       trouble_ = succeeded ? "" : format("cannot send a datagram: {}", verbs().wc_status_str(completion.status));
@@ -85,6 +87,16 @@ void Datagrams::receive(FunctionRef<void(Bytes)> handle) {
       post_receive(completion.wr_id);
     }
   }
+  if (has_stopped) restart();
+}
+
+/// A failed request, as on a link that is down, stops the queue pair. It keeps its number through a reset.
+void Datagrams::restart() {
+  move_to(pair_.get(), IBV_QPS_RESET, {}, 0);
+  for (ibv_wc stale{}; ibv_poll_cq(completions_.get(), 1, &stale) > 0;) {
+  }
+  completed_ = sent_;
+  start();
 }
 
 }  // namespace halyard::btl::openib

@@ -38,6 +38,7 @@ class Datagrams : Pinned {
   };
 
   void start();
+  void restart();
   void post_receive(std::size_t slot);
   ibv_ah* path_to(const PortContact& remote);
   std::byte* slot_at(std::size_t slot) const { return slab_.data() + slot * slot_size; }
