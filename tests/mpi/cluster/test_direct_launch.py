@@ -120,4 +120,7 @@ def test_under_open_mpi(rig, member, expect_members, launcher):
                "--host", "n1:2,n2:1", "-n", 3, member]
     expect_members(rig(*command), 2, 2, 1)
     result = rig(*command, "abort", 2, 7)
-    assert result.returncode == 7 and "MPI_Abort was called with code 7" in result.stderr, result.stderr
+    assert "MPI_Abort was called with code 7" in result.stderr, result.stderr
+    # Version 5's launcher, having reported the abort, now and then crashes in its own PMIx_server_finalize.
+    crashed_afterwards = result.returncode == 139 and "prterun has exited due to process rank 2" in result.stderr
+    assert result.returncode == 7 or crashed_afterwards, result.stderr
