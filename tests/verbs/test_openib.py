@@ -138,9 +138,15 @@ DOWN = "ip link set nic{} down"
 SILENCE = "tc qdisc add dev nic{} root netem loss 100%"
 
 
+def once_in_use(fault):
+    """A link that was down just before can take a second to connect, and a rail that never came up is not missed."""
+    count = f"$(cat /sys/class/infiniband/rxe{re.search('nic(.)', fault)[1]}/ports/1/hw_counters/rcvd_pkts)"
+    return f"end=$(({count} + 100)); until [ {count} -gt $end ]; do sleep 0.02; done; {fault}"
+
+
 @pytest.mark.parametrize("seed, fault", enumerate(fault.format(n) for fault in (DOWN, SILENCE) for n in range(4)))
 def test_failover_to_the_other_rail(job, seed, fault):
-    result = job("network", STREAM, TWO_RAILS, QUICK, {**SMALL_STREAM, "SEED": seed, "FAULT": fault})
+    result = job("network", STREAM, TWO_RAILS, QUICK, {**SMALL_STREAM, "SEED": seed, "FAULT": once_in_use(fault)})
     assert_passed(result, warnings=1)
     assert ("openib rxe0:1 to rxe1:1" if re.search("nic[01]", fault) else "openib rxe2:1 to rxe3:1") in result.stderr
 
@@ -148,14 +154,14 @@ def test_failover_to_the_other_rail(job, seed, fault):
 @pytest.mark.parametrize("seed, fault", enumerate([DOWN.format(0), DOWN.format(1), SILENCE.format(1)], start=10))
 def test_failover_to_tcp(job, seed, fault):
     result = job("network", STREAM, ONE_RAIL, {**QUICK, "btl": "self,openib,tcp"},
-                 {**SMALL_STREAM, "SEED": seed, "FAULT": fault})
+                 {**SMALL_STREAM, "SEED": seed, "FAULT": once_in_use(fault)})
     assert_passed(result, warnings=1)
     assert "openib rxe0:1 to rxe1:1" in result.stderr
 
 
 @pytest.mark.parametrize("fault", [DOWN.format(1), SILENCE.format(0)])
 def test_the_last_rail_dies(job, fault):
-    result = job("network", STREAM, ONE_RAIL, QUICK, {**SMALL_STREAM, "FAULT": fault})
+    result = job("network", STREAM, ONE_RAIL, QUICK, {**SMALL_STREAM, "FAULT": once_in_use(fault)})
     assert result.returncode not in (0, 124)
     assert len(re.findall(r"rank \d on node0 has lost its connection to rank \d\n *openib rxe\d:1 to rxe\d:1: ",
                           result.stderr)) == 1, result.stderr
