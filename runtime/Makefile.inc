@@ -9,6 +9,7 @@ runtime_libruntime_la_SOURCES = \
   runtime/little_endian.h \
   runtime/owned.h \
   runtime/representation.h \
+  runtime/secret.h \
   runtime/text.cc runtime/text.h
 runtime_libruntime_la_LIBADD =
 

@@ -1,7 +1,6 @@
 #include "launcher/mpirun/planning.h"
 
 #include <sched.h>
-#include <sys/random.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -13,6 +12,7 @@
 #include "runtime/modex/pmix_support.h"
 #include "runtime/modex/support.h"
 #include "runtime/param/settings.h"
+#include "runtime/secret.h"
 #include "runtime/words.h"
 
 namespace halyard::launcher {
@@ -62,9 +62,7 @@ void check_counts(const rmaps::Request& request) {
 
 /// The random part keeps other users out: a client must name its job to be let in.
 std::string new_job_name() {
-  std::uint64_t secret = 0;
-  if (::getrandom(&secret, sizeof secret, 0) != sizeof secret) throw system_error("get random bytes");
-  return format("{}{}-{:016x}", pmix::own_namespace_prefix, ::getpid(), secret);
+  return format("{}{}-{:016x}", pmix::own_namespace_prefix, ::getpid(), random_value<std::uint64_t>());
 }
 
 int universe_size(const rmaps::Placement& placement) {

@@ -1,10 +1,9 @@
 #include "launcher/tree/ticket.h"
 
-#include <sys/random.h>
-
 #include "launcher/installation.h"
 #include "launcher/tree/codec.h"
 #include "runtime/error.h"
+#include "runtime/secret.h"
 #include "runtime/words.h"
 
 namespace halyard::launcher {
@@ -14,11 +13,7 @@ std::string own_version() { return format("{}/{}", configured.version, protocol_
 
 }  // namespace
 
-Token random_token() {
-  Token token;
-  if (::getrandom(token.data(), token.size(), 0) != std::ssize(token)) throw system_error("get random bytes");
-  return token;
-}
+Token random_token() { return random_value<Token>(); }
 
 std::string ticket_line(const Ticket& ticket) {
   std::string line = format("halyard {} ", own_version());

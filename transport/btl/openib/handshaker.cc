@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/cpu.h"
+#include "runtime/secret.h"
 #include "transport/btl/openib/openib_params.h"
 
 namespace halyard::btl::openib {
@@ -16,12 +17,6 @@ constexpr std::int64_t longest_pause_ns = 250 * ns_per_ms;
 // A timer that is later than this was stopped with the whole job, which is not the peer's silence.
 constexpr std::int64_t longest_lateness_ns = 1500 * ns_per_ms;
 constexpr int goodbye_wait_ms = 20;
-
-bool is_same_secret(const Secret& one, const Secret& other) {
-  int difference = 0;
-  for (std::size_t index = 0; index < one.size(); ++index) difference |= one[index] ^ other[index];
-  return difference == 0;
-}
 
 }  // namespace
 

@@ -47,11 +47,4 @@ inline ibv_sge segment_of(const void* address, std::size_t size, std::uint32_t k
 /// Moves a queue pair to `state`, setting the attributes that `mask` names.
 void move_to(ibv_qp* pair, ibv_qp_state state, ibv_qp_attr attributes, int mask);
 
-template <class T>
-T random_value() {
-  T value;
-  if (getentropy(&value, sizeof value) != 0) throw system_error("get random bytes");
-  return value;
-}
-
 }  // namespace halyard::btl::openib

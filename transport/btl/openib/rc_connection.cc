@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/secret.h"
 #include "transport/btl/openib/openib_params.h"
 #include "transport/btl/rail.h"
 

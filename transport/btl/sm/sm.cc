@@ -1,11 +1,10 @@
 #include "transport/btl/sm/sm.h"
 
-#include <sys/random.h>
-
 #include <algorithm>
 #include <bit>
 
 #include "runtime/error.h"
+#include "runtime/secret.h"
 #include "transport/btl/sm/area_pool.h"
 #include "transport/btl/sm/peer_memory.h"
 
@@ -88,7 +87,6 @@ class SmEndpoint final : public Endpoint {
 class SmBtl final : public Btl {
  public:
   explicit SmBtl(Modex& modex) : modex_(modex), ranks_(modex.job().local_ranks) {
-    if (getentropy(secret_.data(), secret_.size()) != 0) throw system_error("get random bytes");
     modex.put(modex_key, bytes_of(Contact{doorbell_.name(), secret_}));
   }
 
@@ -204,7 +202,7 @@ class SmBtl final : public Btl {
   Modex& modex_;
   const std::vector<int>& ranks_;
   Doorbell doorbell_;
-  Doorbell::Secret secret_{};
+  Doorbell::Secret secret_ = random_value<Doorbell::Secret>();
   std::optional<Segment> segment_;
   std::optional<Heap> heap_;
   std::optional<AreaPool> areas_;

@@ -1,12 +1,12 @@
 #include "transport/btl/tcp/contact.h"
 
-#include <sys/random.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <fstream>
 
 #include "runtime/error.h"
+#include "runtime/secret.h"
 #include "runtime/words.h"
 
 namespace halyard::btl::tcp {
@@ -71,9 +71,8 @@ std::string Contact::Address::interface_name() const { return {interface.begin()
 Contact Contact::of_this_process(const std::vector<Interface>& interfaces) {
   Contact contact{};
   Head& head = contact.head;
-  for (Secret* const secret : {&head.knock, &head.answer}) {
-    if (getentropy(secret->data(), secret->size()) != 0) throw system_error("get random bytes");
-  }
+  head.knock = random_value<Secret>();
+  head.answer = random_value<Secret>();
   struct stat space {};
   if (!std::ifstream("/proc/sys/kernel/random/boot_id").read(head.boot_id.data(), std::ssize(head.boot_id)) ||
       ::stat("/proc/self/ns/net", &space) != 0) {

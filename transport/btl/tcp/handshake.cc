@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "runtime/error.h"
+#include "runtime/secret.h"
 
 namespace halyard::btl::tcp {
 namespace {
@@ -30,13 +31,6 @@ struct Hello {
 // and its hello looks like such a one, so it calls again.
 constexpr int most_strangers = 64;
 constexpr int most_redials = 100;
-
-/// In constant time.
-bool are_equal(const Secret& one, const Secret& other) {
-  std::byte difference{};
-  for (std::size_t index = 0; index < one.size(); ++index) difference |= one[index] ^ other[index];
-  return difference == std::byte{};
-}
 
 /// Past the soft limit on descriptors it raises that, since a rank may need one for each peer.
 Descriptor make_socket(const auto& make) {
@@ -118,7 +112,7 @@ class Switchboard::Handshake final : public Poller::Watcher {
         return say_hello();
       case Awaits::answer:
         if (!read(sizeof(Secret))) return;
-        return are_equal(load<Secret>(bytes_.data()), callee_->peers_contact().answer)
+        return is_same_secret(load<Secret>(bytes_.data()), callee_->peers_contact().answer)
                    ? settle()
                    : fail("another program answers");
       case Awaits::hello:
@@ -156,7 +150,7 @@ class Switchboard::Handshake final : public Poller::Watcher {
 
   void answer(const Hello& hello) {
     Callee* const callee =
-        are_equal(hello.knock, board_.contact_.knock) ? board_.find_(hello.from, hello.rail) : nullptr;
+        is_same_secret(hello.knock, board_.contact_.knock) ? board_.find_(hello.from, hello.rail) : nullptr;
     if (callee == nullptr || !callee->wants_connection()) return void(end());
     callee_ = callee;
     watch_host(socket_.get(), true);

@@ -185,8 +185,8 @@ Region Stream::expose_for_put(MutableBytes local) {
   return {reinterpret_cast<std::uintptr_t>(local.data()), last_key_};
 }
 
-bool Stream::receive() {
-  if (!socket_) return false;
+void Stream::receive() {
+  if (!socket_) return;
   std::vector<std::byte>& incoming = workshop_.incoming;
   if (incoming.empty()) incoming.resize(sizeof(PutFrame) + read_size);
   std::byte* const after_stub = std::copy(stub_.begin(), stub_.end(), incoming.data());
@@ -194,11 +194,8 @@ bool Stream::receive() {
                     iovec{after_stub, exposed_.empty() ? read_size : read_size_before_put}};
   const ssize_t count = awaited_.empty() ? ::recv(socket_.get(), after_stub, pieces[1].iov_len, 0)
                                          : ::readv(socket_.get(), pieces.data(), pieces.size());
-  if (count < 0 && errno == EAGAIN) return false;
-  if (count <= 0) {
-    on_broken_(count == 0 ? "closed by the other side" : std::strerror(errno));
-    return true;
-  }
+  if (count < 0 && errno == EAGAIN) return;
+  if (count <= 0) return on_broken_(count == 0 ? "closed by the other side" : std::strerror(errno));
 
   socket_.favour();
   const std::size_t direct = std::min<std::size_t>(count, awaited_.size());
@@ -212,7 +209,6 @@ bool Stream::receive() {
   }
   stub_.assign(rest.begin(), rest.end());
   if (std::exchange(owes_ack_, false) && socket_) set_option(socket_.get(), IPPROTO_TCP, TCP_QUICKACK, 1);
-  return true;
 }
 
 /// Acts on the frame that starts `bytes`, and returns how many of them it has taken.

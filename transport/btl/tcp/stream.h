@@ -32,8 +32,6 @@ class Stream final : public RemoteMemory, Poller::Watcher {
 
   bool try_send(Bytes header, const Payload& payload);
   bool is_flushed() const { return unsent_.empty(); }
-  /// Whether anything came.
-  bool receive();
   /// For those in `bursting`: lets out what is held back.
   void on_poll();
   std::int64_t silence_ns();
@@ -66,6 +64,7 @@ class Stream final : public RemoteMemory, Poller::Watcher {
   bool write_put();
   void flush();
 
+  void receive();
   std::size_t take_frame(Bytes bytes);
   void finish_awaited();
 
