@@ -120,6 +120,9 @@ def test_connecting_through_a_short_outage(job):
 # Rails and their loss
 
 def test_long_messages_take_both_rails(job):
+    # The first connection over a link can take longer than this job. So one that waits for both rails goes first.
+    both_in_use = once_in_use(": nic1") + "; " + once_in_use(": nic3")
+    assert_passed(job("network", STREAM, TWO_RAILS, QUICK, {**SMALL_STREAM, "FAULT": both_in_use}))
     result = job("verbs", "Sizes.*", TWO_RAILS, QUICK)
     assert_passed(result)
     assert min(result.sent.values()) > 1000
